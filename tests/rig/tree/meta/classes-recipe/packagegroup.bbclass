@@ -1,0 +1,4 @@
+LICENSE ?= "MIT"
+PACKAGES = "${PN}"
+PACKAGE_ARCH ?= "all"
+ALLOW_EMPTY = "1"

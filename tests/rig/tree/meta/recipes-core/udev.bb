@@ -1,0 +1,2 @@
+LICENSE = "MIT"
+ALLOW_EMPTY:${PN} = "1"
