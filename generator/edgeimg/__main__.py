@@ -1,0 +1,3 @@
+from edgeimg.cli import main
+
+main()

@@ -1,0 +1,151 @@
+"""Finds catalog files, applies `extends:`, and reads each only when it is asked for."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from edgeimg.catalog.formats import Accelerator, Board, License, Release, Support
+from edgeimg.errors import Fault, InputError, quote, suggest
+from edgeimg.locations import MACHINES
+from edgeimg.schema import document
+from edgeimg.schema.document import Items, Node, Table, Text, where_of
+from edgeimg.schema.fields import ListOf, Record
+from edgeimg.schema.patterns import SUBFOLDER
+
+T = TypeVar("T")
+
+_FOLDERS: dict[type, str] = {
+    Board: ".",
+    Release: "bsp",
+    Accelerator: "accelerators",
+    License: "licenses",
+}
+_OWN_FILES_NOTE = "The project's own files under machines/ describe this; run 'edgeimg check'."
+
+
+class Catalog:
+    """The built-in machines/ folder, behind a project's own if it has one."""
+
+    def __init__(self, own_folder: Path | None = None) -> None:
+        self._roots = [MACHINES]
+        if own_folder and own_folder.is_dir() and not own_folder.samefile(MACHINES):
+            self._roots.insert(0, own_folder)
+        self._read: dict[tuple[type, str], Any] = {}
+
+    @classmethod
+    def beside(cls, project_file: Path | None) -> "Catalog":
+        """The catalog of a project file, or of the current folder."""
+        return cls((project_file.absolute().parent if project_file else Path.cwd()) / "machines")
+
+    def board_names(self) -> list[str]:
+        return self._names(Board)
+
+    def license_names(self) -> list[str]:
+        return self._names(License)
+
+    def runtime_names(self) -> list[str]:
+        releases = map(self.release, self._names(Release))
+        return sorted({name for release in releases for name in release.runtimes})
+
+    def board_name(self, typed: str) -> str:
+        """A board's own name, from any letter case of it or of the vendor's name for it."""
+        known = {name.lower(): name for name in self.board_names()}
+        if typed.lower() not in known:
+            # A board that extends another inherits its MACHINE, so built-in boards go first.
+            for name in sorted(known.values(), key=lambda name: self._is_own(Board, name)):
+                board = self.board(name)
+                for alias in (board.yocto_machine, *board.aliases):
+                    known.setdefault(alias.lower(), name)
+        if typed.lower() in known:
+            return known[typed.lower()]
+        fix = f"{suggest(typed, known)} ('edgeimg machines' lists the boards)"
+        raise InputError(Fault(f"unknown board {quote(typed)}", fix, where_of(typed)))
+
+    def board(self, name: str) -> Board:
+        board = self._get(Board, name)
+        look_up(board.default_release, board.releases, "release", name)
+        return board
+
+    def release(self, name: str) -> Release:
+        return self._get(Release, name)
+
+    def accelerator(self, name: str) -> Accelerator:
+        return self._get(Accelerator, name)
+
+    def license(self, name: str) -> License:
+        return self._get(License, name)
+
+    def support(self, board: str, release: str) -> Support:
+        """A board on a release. Evidence does not carry over to files that the user changed."""
+        support = self.board(board).releases[release]
+        stated = where_of(support.evidence)
+        inherited = stated and Path(stated.file).absolute().is_relative_to(MACHINES)
+        if inherited and (self._is_own(Board, board) or self._is_own(Release, release)):
+            return replace(support, evidence="documented", evidence_note=_OWN_FILES_NOTE)
+        return support
+
+    def _names(self, kind: type) -> list[str]:
+        folders = (root / _FOLDERS[kind] for root in self._roots)
+        return sorted({path.stem for folder in folders for path in folder.glob("[!.]*.yaml")})
+
+    def _files(self, kind: type, name: str) -> list[Path]:
+        paths = (root / _FOLDERS[kind] / f"{name}.yaml" for root in self._roots)
+        return [path for path in paths if path.is_file()]
+
+    def _is_own(self, kind: type, name: str) -> bool:
+        return any(not path.is_relative_to(MACHINES) for path in self._files(kind, name))
+
+    def _get(self, kind: type[T], name: str) -> T:
+        if (kind, name) not in self._read:
+            faults: list[Fault] = []
+            node = self._extended(kind, name, (), faults)
+            value = Record(kind).read(node, f"{name}.yaml", faults)
+            if faults:
+                raise InputError(*faults)
+            self._read[kind, name] = value
+        found: T = self._read[kind, name]
+        return found
+
+    def _extended(
+        self, kind: type, name: str, open_: tuple[Path, ...], faults: list[Fault]
+    ) -> Node:
+        # Skipping the files being read lets one extend the built-in file of its own name.
+        paths = [path for path in self._files(kind, name) if path not in open_]
+        if not paths:
+            if self._files(kind, name):
+                raise InputError(Fault(f"{quote(name)} extends itself", "", where_of(name)))
+            message = f"there is no {kind.__name__.lower()} {quote(name)}"
+            raise InputError(Fault(message, suggest(name, self._names(kind)), where_of(name)))
+        node = document.load(paths[0], faults)
+        if not isinstance(node, Table) or (extends := node.pop(Text("extends"), None)) is None:
+            return node
+        parents = extends if isinstance(extends, Items) else Items([extends])
+        for parent in reversed(ListOf(SUBFOLDER).read(parents, "extends", faults) or ()):
+            node = _merge(self._extended(kind, parent, (*open_, paths[0]), faults), node)
+        return node
+
+
+def _merge(parent: Node, child: Node) -> Node:
+    """Maps merge, lists extend, and anything else is the child's."""
+    merged: Node
+    if isinstance(parent, Table) and isinstance(child, Table):
+        merged = Table(parent)
+        for name, value in child.items():
+            merged[name] = _merge(parent[name], value) if name in parent else value
+    elif isinstance(parent, Items) and isinstance(child, Items):
+        merged = Items(parent + child)
+    else:
+        return child
+    merged.where = child.where
+    return merged
+
+
+def look_up(typed: str, offered: Iterable[str], kind: str, owner: str) -> str:
+    """The offered name that `typed` means, in any letter case."""
+    names = list(offered)
+    for name in names:
+        if name.lower() == typed.lower():
+            return str(name)
+    message = f"{owner} has no {kind} {quote(typed)}"
+    raise InputError(Fault(message, suggest(typed, names), where_of(typed)))

@@ -1,0 +1,88 @@
+"""The errors that edgeimg raises. Each class stands for one exit code."""
+
+import contextlib
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+
+class Where(NamedTuple):
+    """A place in a file."""
+
+    file: str
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return self.file if self.line is None else f"{self.file}:{self.line}"
+
+
+class Fault(NamedTuple):
+    """One thing that is wrong: the cause, the fix and the place."""
+
+    message: str
+    fix: str = ""
+    where: Where | None = None
+
+    def __str__(self) -> str:
+        text = f"{self.where}: {self.message}" if self.where else self.message
+        return f"{text}\n  fix: {self.fix}" if self.fix else text
+
+
+class EdgeimgError(Exception):
+    """The base of every error that a user can act on."""
+
+    exit_code = 2
+
+    def __init__(self, *faults: Fault) -> None:
+        super().__init__(*faults)
+        self.faults = faults
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.faults))
+
+
+class Rejected(EdgeimgError):
+    """The command ran and the answer is no."""
+
+    exit_code = 1
+
+
+class InputError(EdgeimgError):
+    """A file or an argument is wrong."""
+
+    exit_code = 2
+
+
+class HostError(EdgeimgError):
+    """The surroundings failed: a missing program, a full disk, no network."""
+
+    exit_code = 3
+
+
+def near_names(name: str, valid: Iterable[str], count: int = 1) -> list[str]:
+    """The valid names that look most like `name`, whatever their letter case."""
+    from difflib import get_close_matches
+
+    by_folded = {known.lower(): known for known in valid}
+    return [by_folded[near] for near in get_close_matches(name.lower()[:200], by_folded, count)]
+
+
+def suggest(name: str, valid: Iterable[str]) -> str:
+    """The fix for an unknown name: the nearest valid one, or else all of them."""
+    choices = list(valid)
+    if near := near_names(name, choices):
+        return f"did you mean '{near[0]}'?"
+    return f"use one of: {', '.join(choices)}" if choices else "take it out"
+
+
+def quote(text: str) -> str:
+    """A user's text for a message: on one line, and cut if it is long."""
+    return repr(str(text) if len(text) <= 80 else text[:77] + "...")
+
+
+@contextlib.contextmanager
+def collecting(faults: list[Fault]) -> Iterator[None]:
+    """Add the faults of an InputError to `faults` and go on, so that one run reports them all."""
+    try:
+        yield
+    except InputError as error:
+        faults.extend(error.faults)

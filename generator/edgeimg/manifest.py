@@ -1,0 +1,88 @@
+"""manifest.json: what must be true of a generated tree, of its build and of the board."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from edgeimg.errors import Fault, InputError, Where
+from edgeimg.files import read_text
+from edgeimg.locations import shown
+
+FILE_NAME = "manifest.json"
+VERSION = 1
+Names = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Repo:
+    name: str
+    url: str
+    commit: str | None
+    tag: str | None
+    branch: str | None
+    floating: bool
+    layers: Names
+
+
+@dataclass(frozen=True)
+class Image:
+    name: str
+    login: str  # "open", "keys" or "none"
+    packages: Names
+    absent_packages: Names
+
+
+@dataclass(frozen=True)
+class Setting:
+    """The final value of a variable in a recipe, as words that it has and lacks.
+
+    A word like NAME=VALUE must also be the last one that sets NAME.
+    """
+
+    name: str
+    recipe: str
+    variable: str
+    has: Names = ()
+    lacks: Names = ()
+
+
+@dataclass(frozen=True)
+class Manifest:
+    version: int
+    name: str
+    machine: str
+    yocto_machine: str
+    release: str
+    series: str
+    distro: str
+    evidence: str
+    profile: str
+    base: str
+    features: Names
+    licenses: dict[str, bool]
+    runtimes: dict[str, dict[str, Any]]
+    accelerators: dict[str, dict[str, Any]]
+    repos: tuple[Repo, ...]
+    images: tuple[Image, ...]
+    providers: dict[str, str]
+    settings: tuple[Setting, ...]
+    bbappends: Names
+
+    def to_json(self) -> str:
+        return json.dumps(self, default=vars, indent=2) + "\n"
+
+
+def stored_release(tree: Path) -> str | None:
+    """The release of the tree that is already there, if there is one."""
+    path = tree / FILE_NAME
+    if not path.is_file():
+        return None
+    try:
+        release = json.loads(read_text(path))["release"]
+    except (ValueError, KeyError, TypeError, RecursionError):
+        release = None
+    if not isinstance(release, str):
+        message = "this file is damaged, so the tree's release is not known"
+        raise InputError(Fault(message, "restore it, or pass --release", Where(shown(path))))
+    return release

@@ -1,0 +1,113 @@
+"""The one place that starts local programs."""
+
+import contextlib
+import os
+import re
+import selectors
+import shutil
+import signal
+import subprocess
+import sysconfig
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+from edgeimg.errors import Fault, HostError
+
+QUICK_SECONDS = 30
+GRACE_SECONDS = 15
+_CREDENTIALS = re.compile(r"(https?://)[^/@\s]+@")
+
+
+def find_program(name: str, fix: str) -> str:
+    """A program from edgeimg's own environment, which pipx and uv keep off PATH, or from PATH."""
+    search = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", os.defpath)])
+    if found := shutil.which(name, path=search):
+        return found
+    raise HostError(Fault(f"the program '{name}' was not found", fix))
+
+
+def output_of(command: Sequence[str], cwd: Path) -> str | None:
+    """The output of a quick command, or None if it is missing or fails."""
+    try:
+        done = subprocess.run(
+            command,
+            cwd=cwd,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=QUICK_SECONDS,
+            check=True,
+        )
+    except (OSError, subprocess.SubprocessError):
+        return None
+    return done.stdout.strip()
+
+
+def stream(
+    command: Sequence[str],
+    *,
+    cwd: Path,
+    env: Mapping[str, str],
+    seconds: float,
+    on_line: Callable[[str], None],
+) -> int:
+    """Run a program, handing on each line of its output, and return its exit code.
+
+    Its whole process group is stopped on a time-out or any exception, Ctrl-C included.
+    """
+    try:
+        process = subprocess.Popen(
+            command,
+            cwd=cwd,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        )
+    except OSError as error:
+        raise HostError(Fault(f"cannot run {command[0]}: {error.strerror}")) from None
+    deadline = time.monotonic() + seconds
+    with process:
+        try:
+            for line in _lines(process, deadline):
+                on_line(_CREDENTIALS.sub(r"\1***@", line))
+            return process.wait(max(deadline - time.monotonic(), 0))
+        except subprocess.TimeoutExpired:
+            message = f"{Path(command[0]).name} reached the time limit and was stopped"
+            raise HostError(Fault(message, "raise the limit with --timeout")) from None
+        finally:
+            _stop(process)
+
+
+def _lines(process: "subprocess.Popen[bytes]", deadline: float) -> Iterator[str]:
+    assert process.stdout
+    rest = b""
+    with selectors.DefaultSelector() as selector:
+        selector.register(process.stdout, selectors.EVENT_READ)
+        while True:
+            if (left := deadline - time.monotonic()) <= 0:
+                raise subprocess.TimeoutExpired(process.args, 0)
+            ended = process.poll() is not None
+            if selector.select(0 if ended else min(left, 1)):
+                if not (chunk := os.read(process.stdout.fileno(), 65536)):
+                    break
+                *whole, rest = (rest + chunk).split(b"\n")
+                yield from (line.decode(errors="replace").rstrip("\r") for line in whole)
+            elif ended:  # a daemon that it started may hold the pipe open
+                break
+    if rest:
+        yield rest.decode(errors="replace")
+
+
+def _stop(process: "subprocess.Popen[bytes]") -> None:
+    if process.poll() is not None:
+        return
+    try:
+        os.killpg(process.pid, signal.SIGINT)
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            process.wait(GRACE_SECONDS)
+    finally:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)

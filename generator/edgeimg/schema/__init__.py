@@ -1,0 +1,1 @@
+"""Typed YAML: one declaration gives the validator, its messages and the JSON Schema."""

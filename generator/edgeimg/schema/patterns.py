@@ -1,0 +1,60 @@
+"""The shapes of text that project and board files share."""
+
+from edgeimg.schema.fields import Pattern
+
+_NO_CONTROL = r"\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff"
+_NO_DOTS = r"(?!.*\.\.)"
+
+ID = Pattern(
+    "a name",
+    _NO_DOTS + r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}",
+    "use up to 64 letters, digits, dots, dashes and underscores, and one name an entry",
+)
+PACKAGE = Pattern(
+    "a package name",
+    _NO_DOTS + r"[A-Za-z0-9][A-Za-z0-9+._-]{0,127}",
+    "give one package an entry, in letters, digits and + . _ -",
+)
+PROVIDED = Pattern(
+    "a name that recipes provide",
+    r"(virtual/)?[a-z0-9][a-z0-9+.-]{0,127}",
+    "write it like virtual/kernel",
+)
+COMMIT = Pattern(
+    "a full commit hash",
+    "[0-9a-f]{40}|[0-9a-f]{64}",
+    "give all 40 lower-case hexadecimal digits, from 'git rev-parse'",
+)
+GIT_REF = Pattern(
+    "a branch or tag name",
+    _NO_DOTS + r"[A-Za-z0-9_][A-Za-z0-9+._/-]{0,199}",
+    "use letters, digits and + . _ / -",
+)
+GIT_URL = Pattern(
+    "a git URL without a password",
+    r"(https?://|git://|file://|ssh://([\w.-]+@)?|[\w.-]+@)[\w/][\w.~+%:/-]{0,400}",
+    "use https://host/path or ssh://user@host/path; kas takes credentials from NETRC_FILE",
+    secret=True,
+)
+WEB_URL = Pattern(
+    "a web address",
+    r"https?://[\w.~+%:/?&=-]{1,400}",
+    "write it like https://example.com/product",
+    secret=True,
+)
+SUBFOLDER = Pattern(
+    "a folder inside the repository",
+    _NO_DOTS + r"[\w.][\w.+/-]{0,199}",
+    "write it like meta-foo, or . for the top",
+)
+LINE = Pattern(
+    "one line of text",
+    rf"[^\n{_NO_CONTROL}]{{1,1000}}",
+    "keep it to 1000 characters, with no line breaks or control characters",
+)
+LINES = Pattern(
+    "text",
+    rf"[^{_NO_CONTROL}]*",
+    "remove the control characters",
+    secret=True,
+)

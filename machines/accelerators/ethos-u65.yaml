@@ -1,0 +1,22 @@
+# Sources: the ethos-u-* and *-ethosu-delegate recipes of meta-imx-ml and meta-freescale-ml, and
+# nxp-imx/ethos-u-driver-stack-imx. The kernel driver is part of the BSP's kernel.
+version: 1
+title: Arm Ethos-U65 NPU
+engine: npu
+device: /dev/ethosu0
+udev_match: KERNEL=="ethosu[0-9]*"
+firmware: [/lib/firmware/ethosu_firmware]
+packages: [ethos-u-driver-stack, ethos-u-firmware]
+bundled_tools:
+  ethos-u-driver-stack: ["${bindir}/ethosu"]
+delegates:
+  tflite:
+    package: tensorflow-lite-ethosu-delegate
+    library: /usr/lib/libethosu_delegate.so
+  litert:
+    package: litert-ethosu-delegate
+    library: /usr/lib/liblitert_ethosu_delegate.so
+notes:
+  - >-
+    The Ethos-U65 runs only models that Vela has compiled. Compile them on the host, or add the
+    feature 'vela' to have the delegate do it on the board.

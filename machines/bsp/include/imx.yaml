@@ -1,0 +1,61 @@
+# What NXP's releases and the community BSP share.
+# Sources: the recipes of meta-imx-ml and meta-freescale-ml.
+extends: include/openembedded
+vendor_sources: ${BSPDIR}/sources
+boot_files: [imx-boot]
+distro_features: [wayland]
+default_runtimes: [tflite]
+recipe_groups:
+  ethos-u-driver-stack: recipes-libraries
+  flatbuffers: recipes-devtools
+  litert: recipes-libraries
+  onnxruntime: recipes-libraries
+  tensorflow-lite: recipes-libraries
+always:
+  licenses: [nxp-eula]
+bases:
+  lean:
+    local_conf:
+      - why: >-
+          Test suites, a hypervisor, a modem stack and NFC would add many tasks to an image that
+          uses none of them. Set this variable to keep some.
+        lines: |
+          EDGEIMG_UNUSED_FEATURES ?= "3g jailhouse nfc ptest"
+          DISTRO_FEATURES:remove = "${EDGEIMG_UNUSED_FEATURES}"
+runtimes:
+  tflite:
+    title: TensorFlow Lite
+    packages: [tensorflow-lite]
+    bundled_tools:
+      tensorflow-lite: ["${bindir}/${BP}"]
+    python_module: tflite_runtime
+    benchmark: /usr/bin/tensorflow-lite-*/examples/benchmark_model
+    xnnpack:
+      recipe: tensorflow-lite
+      variable: EXTRA_OECMAKE
+      enabled: -DTFLITE_ENABLE_XNNPACK=on
+      disabled: -DTFLITE_ENABLE_XNNPACK=OFF
+      default: true
+  onnxruntime:
+    title: ONNX Runtime
+    packages: [onnxruntime]
+    bundled_tools:
+      # Not the whole folder: onnxruntime-tests lives in it too.
+      onnxruntime:
+        - ${bindir}/${BP}/onnx_test_runner
+        - ${bindir}/${BP}/onnxruntime_perf_test
+        - ${bindir}/${BP}/squeezenet
+    python_module: onnxruntime
+    benchmark: /usr/bin/onnxruntime-*/onnxruntime_perf_test
+features:
+  nnstreamer:
+    title: NNStreamer, for models in GStreamer pipelines
+    packages:
+      - nnstreamer
+      - nnstreamer-protobuf
+      - nnstreamer-python3
+      - nnstreamer-query
+      - nnstreamer-tensorflow-lite
+  vela:
+    title: The Vela compiler on the board
+    packages: [ethos-u-vela]

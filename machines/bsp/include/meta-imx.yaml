@@ -1,0 +1,26 @@
+# What NXP's own releases share. Source: conf/ and the image recipes of meta-imx.
+extends: include/imx
+homepage: https://github.com/nxp-imx/meta-imx
+distro: fsl-imx-xwayland
+disk_image: .wic.zst
+always:
+  providers:
+    virtual/kernel: linux-imx
+    virtual/bootloader: u-boot-imx
+bases:
+  lean:
+    image_conf:
+      - why: >-
+          meta-imx adds this group to every image, and with it OP-TEE's test suite. OP-TEE itself
+          stays in the boot container.
+        lines: |
+          IMAGE_INSTALL:remove = "packagegroup-fsl-optee-imx"
+  vendor:
+    title: NXP's imx-image-full, with Qt 6 and every ML package
+    recipe: dynamic-layers/qt6-layer/recipes-fsl/images/imx-image-full.bb
+    development_only: true
+    layers: [qt6-layer, gnome-layer, parsec-layer, tpm-layer, virtualization-layer]
+    local_conf:
+      - why: NXP's set-up script picks deb packages, where kas would leave rpm.
+        lines: |
+          PACKAGE_CLASSES = "package_deb"

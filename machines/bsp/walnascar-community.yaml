@@ -1,0 +1,34 @@
+# The community BSP at the pins of NXP's 6.12.49-2.2.0 manifest, without meta-imx.
+extends: [include/imx, include/imx-walnascar]
+title: FSL Community BSP on walnascar
+homepage: https://github.com/Freescale/meta-freescale
+distro: poky
+disk_image: .wic.gz
+vendor_setup: |
+  # In a checkout of the FSL Community BSP, with its layers at the commits in kas.yml:
+  source setup-environment build
+layers:
+  meta-freescale-ml: {repo: meta-freescale-ml, in_vendor_setup: false}
+always:
+  providers:
+    virtual/kernel: linux-fslc-imx
+    virtual/bootloader: u-boot-imx
+  repairs:
+    flatbuffers:
+      why: meta-freescale-ml names flatbuffers.pc.in but lacks it, and does not parse without it.
+      files:
+        flatbuffers.pc.in: |
+          Name: flatbuffers
+          Description: FlatBuffers serialization library
+          Version: @version@
+          Cflags: -I@includedir@
+          Libs: -L@libdir@ -lflatbuffers
+    tensorflow-lite:
+      why: meta-freescale-ml names tensorflow-lite.pc.in but lacks it, and does not parse without it.
+      files:
+        tensorflow-lite.pc.in: |
+          Name: tensorflow-lite
+          Description: TensorFlow Lite inference library
+          Version: @version@
+          Cflags: -I@includedir@
+          Libs: -L@libdir@ -ltensorflow-lite -lrt

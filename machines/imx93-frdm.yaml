@@ -1,0 +1,16 @@
+version: 1
+title: NXP FRDM-IMX93
+yocto_machine: imx93-11x11-lpddr4x-frdm
+aliases: [imx93frdm]
+accelerators: [ethos-u65]
+default_release: scarthgap-6.6.36
+releases:
+  scarthgap-6.6.36:
+    evidence: resolved
+    evidence_note: poky and meta-arm were read from public copies with upstream's commit ids.
+    layers: [imx-frdm-release]
+  walnascar-6.12.49:
+    evidence: documented
+    evidence_note: >-
+      The pins are from NXP's manifest. No checkout of meta-imx at this tag could be had, so
+      'edgeimg check' has not been run.

@@ -1,0 +1,5 @@
+version: 1
+title: ST Software License Agreement
+text: conf/eula/ST_EULA_SLA in meta-st-stm32mp
+variable: ACCEPT_EULA_${MACHINE}
+value: "1"
