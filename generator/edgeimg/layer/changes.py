@@ -1,0 +1,90 @@
+"""Compares a Plan's files with the tree on disk. This writes nothing."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from edgeimg.errors import Fault, HostError, InputError, Where
+from edgeimg.layer import ledger
+from edgeimg.layer.plan import Plan
+from edgeimg.layer.render import render
+from edgeimg.locations import shown
+
+STAGING = ".edgeimg-staging"
+
+
+class Change(NamedTuple):
+    path: str
+    old: bytes | None  # None: not there
+    new: bytes | None  # None: no longer wanted
+    by_user: bool  # what is there is not what `gen` wrote
+    regenerated: bool  # the generated text is not what it was last time
+
+
+@dataclass(frozen=True)
+class Changes:
+    """What it takes to bring a tree up to date."""
+
+    tree: Path
+    files: tuple[Change, ...]
+    unchanged: int
+    kept_edits: tuple[str, ...] = ()
+
+    def diff(self) -> str:
+        """A unified diff from the tree on disk to the generated one."""
+        return "".join(line for change in self.files for line in self._diff(change))
+
+    def _diff(self, change: Change) -> Iterator[str]:
+        from difflib import unified_diff
+
+        if change.path == ledger.FILE_NAME and len(self.files) > 1:
+            return  # its digests only repeat the other files' changes
+        sides = (change.old, change.new)
+        old, new = ((side or b"").decode(errors="replace").splitlines(True) for side in sides)
+        names = [
+            "/dev/null" if side is None else f"{shown(self.tree)}/{change.path}" for side in sides
+        ]
+        for line in unified_diff(old, new, names[0], names[1]):
+            yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+
+
+def compare(plan: Plan) -> Changes:
+    tree = plan.tree
+    wanted = {path: text.encode() for path, text in render(plan).items()}
+    digests = {path: ledger.digest(content) for path, content in wanted.items()}
+    try:
+        recorded = ledger.read(tree / ledger.FILE_NAME)
+        # A run that was killed between two renames left files of its own newer than the ledger.
+        pending = ledger.read(tree / STAGING / ledger.FILE_NAME)
+        changes = []
+        for path in sorted({*wanted, *recorded, *pending}):
+            old, new = _content(tree, path), wanted.get(path)
+            if old != new:
+                ours = old is None or ledger.digest(old) in (recorded.get(path), pending.get(path))
+                changes.append(
+                    Change(path, old, new, not ours, digests.get(path) != recorded.get(path))
+                )
+        unchanged = len(wanted.keys() - {change.path for change in changes})
+        old, new = _content(tree, ledger.FILE_NAME), ledger.to_text(digests).encode()
+    except OSError as error:
+        fault = Fault(
+            f"cannot read it: {error.strerror}", "check its permissions", Where(error.filename)
+        )
+        raise HostError(fault) from None
+    if old != new:
+        changes.append(Change(ledger.FILE_NAME, old, new, by_user=False, regenerated=True))
+    return Changes(tree, tuple(changes), unchanged)
+
+
+def _content(tree: Path, path: str) -> bytes | None:
+    """A file's bytes. Links and misplaced folders are refused: writing there could do harm."""
+    file = current = tree / path
+    while current != tree.parent:
+        is_right_kind = current.is_file() if current == file else current.is_dir()
+        if current.is_symlink() or (current.exists() and not is_right_kind):
+            kind = "file" if current == file else "folder"
+            message = f"edgeimg needs a plain {kind} here"
+            raise InputError(Fault(message, "move this out of the way", Where(shown(current))))
+        current = current.parent
+    return file.read_bytes() if file.exists() else None

@@ -1,0 +1,99 @@
+"""The Plan: everything about one board's tree, decided and frozen before a file is written."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from edgeimg.catalog.formats import Accelerator, Base, Board, License, Release, Snippet
+from edgeimg.errors import Fault, InputError, quote, suggest
+from edgeimg.manifest import Image, Manifest
+from edgeimg.project import BuildSettings
+
+Names = tuple[str, ...]
+
+# The override that local.conf adds, and without which every bbappend is inert.
+OVERRIDE = "edgeimg"
+
+
+class LayerEntry(NamedTuple):
+    """One line of BBLAYERS."""
+
+    repo: str | None  # None: the user's own repository
+    path: str  # from the top of that repository
+    collection: str | None = None  # known only for the release's layers
+    in_vendor_setup: bool = False
+
+
+class PackageGroup(NamedTuple):
+    title: str
+    packages: Names
+
+
+class Append(NamedTuple):
+    """One bbappend."""
+
+    recipe: str
+    path: str
+    snippets: tuple[Snippet, ...]
+    files: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Plan:
+    manifest: Manifest
+    tree: Path
+    kas_root: Path  # where kas resolves local layers from
+    board: Board
+    release: Release
+    base: Base
+    accelerators: tuple[Accelerator, ...]
+    evidence_note: str
+    layers: tuple[LayerEntry, ...]
+    checked_layers: tuple[Path, ...]  # those whose bbappends must have an effect
+    groups: tuple[PackageGroup, ...]
+    tools: Names
+    user_packages: Names
+    appends: tuple[Append, ...]
+    distro_features: Names
+    image_features: Names
+    image_conf: tuple[Snippet, ...]
+    release_conf: tuple[Snippet, ...]
+    user_providers: Mapping[str, str]
+    user_conf: Names
+    ssh_keys: Names
+    licenses: Mapping[str, License]
+    build: BuildSettings
+    shared_folders: Mapping[str, Path]  # DL_DIR and SSTATE_DIR, where the project names them
+    portable_folders: Mapping[str, str]  # those of them given as relative paths, from the layer
+    maintainer: str | None
+    homepage: str
+    notes: Names
+    warnings: tuple[Fault, ...]
+
+    @property
+    def layer_name(self) -> str:
+        return f"meta-{self.manifest.name}"
+
+    @property
+    def kas_file(self) -> Path:
+        return self.tree / "kas.yml"
+
+    @property
+    def unaccepted_licenses(self) -> dict[str, License]:
+        return {id_: of for id_, of in self.licenses.items() if not self.manifest.licenses[id_]}
+
+    def image(self, name: str | None) -> Image:
+        """An image by its recipe's name or by "test". Without a name, the product's."""
+        images = {image.name: image for image in self.manifest.images}
+        product = self.manifest.images[0]
+        if (
+            found := product
+            if name is None
+            else images.get(name, images.get(f"{product.name}-{name}"))
+        ):
+            return found
+        fix = suggest(str(name), images)
+        if len(images) == 1:
+            fix = f"the only one is {product.name}; 'profile: production' adds a test image"
+        raise InputError(Fault(f"there is no image {quote(str(name))}", fix))

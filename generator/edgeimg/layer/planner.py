@@ -1,0 +1,204 @@
+"""Turns a project file and the chosen boards into Plans, or into every fault at once."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from edgeimg import manifest as manifests
+from edgeimg.catalog import Catalog
+from edgeimg.catalog.loader import look_up
+from edgeimg.errors import Fault, InputError, Where, collecting
+from edgeimg.layer import advice, contents
+from edgeimg.layer.contents import unique
+from edgeimg.layer.place import bitbake_path, kas_root
+from edgeimg.layer.plan import Plan
+from edgeimg.layer.selection import Selection, select
+from edgeimg.layer.stack import plan_stack
+from edgeimg.locations import shown
+from edgeimg.manifest import Manifest
+from edgeimg.project import Project, Settings, read_project
+from edgeimg.schema.document import located, where_of
+
+
+def make_plans(
+    project_file: Path | None = None,
+    machines: Sequence[str] = (),
+    *,
+    all_machines: bool = False,
+    release: str | None = None,
+    accept_licenses: Sequence[str] = (),
+    out: Path = Path("generated"),
+) -> list[Plan]:
+    """A Plan for each of `machines`, or for each of the project's boards. Nothing is written.
+
+    `project_file` defaults to ./edgeimg.yaml, if that exists. The other arguments win over it.
+    """
+    faults: list[Fault] = []
+    project = read_project(project_file, faults)
+    catalog = Catalog.beside(project.file)
+    listed = _listed_boards(project, catalog, faults)
+    wanted = []
+    for typed in machines:
+        with collecting(faults):
+            wanted.append(catalog.board_name(typed))
+    if not machines:
+        wanted = list(listed) if project.machines or not all_machines else catalog.board_names()
+        if not wanted and not faults:
+            fix = "pass --machine NAME, or run 'edgeimg init'; 'edgeimg machines' lists the boards"
+            faults.append(Fault("no board is named", fix))
+
+    shared = project.shared
+    shared = replace(shared, accept_licenses=(*shared.accept_licenses, *accept_licenses))
+    plans = []
+    for name in unique(wanted):
+        with collecting(faults):
+            own, tree = listed.get(name, Settings()), (out / name).resolve()
+            release_name = _release_name(
+                catalog, name, release or own.release or shared.release, tree
+            )
+            selection = select(catalog, name, release_name, shared, own, faults)
+            plans.append(_plan(project, catalog, selection, tree, faults))
+    if faults:
+        raise InputError(*sorted(dict.fromkeys(faults), key=_position))
+    return plans
+
+
+def _position(fault: Fault) -> tuple[str, int]:
+    return (fault.where.file, fault.where.line or 0) if fault.where else ("", 0)
+
+
+def _listed_boards(project: Project, catalog: Catalog, faults: list[Fault]) -> dict[str, Settings]:
+    listed: dict[str, Settings] = {}
+    for typed, settings in project.machines.items():
+        with collecting(faults):
+            name = catalog.board_name(typed)
+            if name in listed:
+                faults.append(
+                    Fault(f"{name} is listed twice", "keep one of the two", where_of(typed))
+                )
+            listed[name] = settings
+    return listed
+
+
+def _release_name(catalog: Catalog, board_name: str, asked: str | None, tree: Path) -> str:
+    """An existing tree keeps its release, so that a new default never moves a product."""
+    board = catalog.board(board_name)
+    if not asked and (stored := manifests.stored_release(tree)):
+        asked = located(stored, Where(shown(tree / manifests.FILE_NAME)))
+    return look_up(asked or board.default_release, board.releases, "release", board_name)
+
+
+def _plan(
+    project: Project, catalog: Catalog, selection: Selection, tree: Path, faults: list[Fault]
+) -> Plan:
+    settings, release, bundles = selection.settings, selection.release, selection.bundles
+    board = catalog.board(selection.board_name)
+    layer, root = tree / f"meta-{project.name}", kas_root(tree)
+    stack = plan_stack(project, selection, layer, root, faults)
+    groups = contents.package_groups(project.name, selection)
+    images = contents.images(project.name, selection, groups)
+    appends = contents.appends(selection)
+    providers = {name: recipe for bundle in bundles for name, recipe in bundle.providers.items()}
+    manifest = Manifest(
+        version=manifests.VERSION,
+        name=project.name,
+        machine=selection.board_name,
+        yocto_machine=board.yocto_machine,
+        release=selection.release_name,
+        series=release.series,
+        distro=release.distro,
+        evidence=selection.support.evidence,
+        profile=str(settings.profile),
+        base=selection.base_name,
+        features=tuple(sorted(selection.features)),
+        licenses={id_: id_ in selection.accepted for id_ in sorted(selection.licenses)},
+        runtimes=_runtime_facts(selection),
+        accelerators=_accelerator_facts(selection),
+        repos=stack.repos,
+        images=images,
+        providers={**providers, **settings.providers},
+        settings=contents.settings(selection, board.yocto_machine, images),
+        bbappends=tuple(append.path for append in appends),
+    )
+    written = {"DL_DIR": settings.build.downloads, "SSTATE_DIR": settings.build.sstate}
+    folders = {variable: path for variable, path in written.items() if path}
+    portable = {}
+    for variable, path in folders.items():
+        if not path.startswith(("/", "~")):
+            with collecting(faults):
+                portable[variable] = bitbake_path(project.path(path), layer, where_of(path))
+    return Plan(
+        manifest=manifest,
+        tree=tree,
+        kas_root=root,
+        board=board,
+        release=release,
+        base=selection.base,
+        accelerators=tuple(selection.accelerators.values()),
+        evidence_note=selection.support.evidence_note,
+        layers=stack.layers,
+        checked_layers=stack.checked,
+        groups=groups,
+        tools=contents.tool_packages(selection),
+        user_packages=settings.packages,
+        appends=appends,
+        distro_features=unique(word for bundle in bundles for word in bundle.distro_features),
+        image_features=unique(word for bundle in bundles for word in bundle.image_features),
+        image_conf=tuple(snippet for bundle in bundles for snippet in bundle.image_conf),
+        release_conf=tuple(snippet for bundle in bundles for snippet in bundle.local_conf),
+        user_providers=settings.providers,
+        user_conf=settings.local_conf,
+        ssh_keys=_public_keys(project, settings, faults),
+        licenses=dict(sorted(selection.licenses.items())),
+        build=settings.build,
+        shared_folders={variable: project.path(path) for variable, path in folders.items()},
+        portable_folders=portable,
+        maintainer=settings.maintainer,
+        homepage=settings.homepage or release.homepage,
+        notes=unique(advice.notes(selection, manifest)),
+        warnings=tuple(advice.warnings(selection, manifest)),
+    )
+
+
+def _runtime_facts(selection: Selection) -> dict[str, dict[str, Any]]:
+    return {
+        name: {
+            "python_module": runtime.python_module,
+            "benchmark": runtime.benchmark,
+            "xnnpack": selection.xnnpack.get(name, runtime.xnnpack and runtime.xnnpack.default),
+        }
+        for name, runtime in selection.runtimes.items()
+    }
+
+
+def _accelerator_facts(selection: Selection) -> dict[str, dict[str, Any]]:
+    return {
+        name: {
+            "engine": accelerator.engine,
+            "device": accelerator.device,
+            "group": accelerator.group,
+            "firmware": accelerator.firmware,
+            "delegates": {
+                runtime: delegate.library
+                for runtime, delegate in accelerator.delegates.items()
+                if runtime in selection.runtimes
+            },
+        }
+        for name, accelerator in selection.accelerators.items()
+    }
+
+
+def _public_keys(project: Project, settings: Settings, faults: list[Fault]) -> tuple[str, ...]:
+    keys: list[str] = []
+    for written in settings.ssh_keys:
+        from edgeimg.project.ssh_keys import read_public_keys
+
+        try:
+            keys += read_public_keys(project.path(written))
+        except InputError as error:
+            faults += [
+                Fault(f"ssh_keys: {fault.where}: {fault.message}", fault.fix, where_of(written))
+                for fault in error.faults
+            ]
+    return unique(keys)

@@ -1,0 +1,54 @@
+"""A Plan as file contents. This reads only the templates, and writes nothing."""
+
+from functools import partial
+from pathlib import PurePosixPath
+
+from edgeimg.layer.plan import OVERRIDE, Plan
+from edgeimg.manifest import FILE_NAME
+from edgeimg.templating import render_template
+
+
+def render(plan: Plan) -> dict[str, str]:
+    """The text of every file of the tree, by its path in the tree."""
+    manifest, layer, name = plan.manifest, plan.layer_name, plan.manifest.name
+    text = partial(
+        render_template, plan=plan, manifest=manifest, name=name, layer=layer, override=OVERRIDE
+    )
+    local_conf = text("conf/local.conf.j2").strip() + "\n"
+    files = {
+        FILE_NAME: manifest.to_json(),
+        "kas.yml": text("kas.yml.j2", local_conf=local_conf),
+        "conf/local.conf.append": text("conf/local.conf.append.j2", local_conf=local_conf),
+    }
+
+    def add(template: str) -> None:
+        files[template.replace("NAME", name)] = text(f"{template}.j2")
+
+    core = "meta-NAME/recipes-core"
+    add("README.md")
+    add("conf/bblayers.conf.append")
+    add("meta-NAME/README.md")
+    add("meta-NAME/SECURITY.md")
+    add("meta-NAME/conf/layer.conf")
+    add("meta-NAME/classes/edgeimg_build_id.bbclass")
+    add(f"{core}/images/NAME-image.bb")
+    add(f"{core}/packagegroups/packagegroup-NAME.bb")
+    add(f"{core}/NAME-manifest/NAME-manifest_1.0.bb")
+    files[f"{layer}/recipes-core/{name}-manifest/files/{FILE_NAME}"] = files[FILE_NAME]
+    if len(manifest.images) > 1:
+        add(f"{core}/images/NAME-image-test.bb")
+    if any(accelerator.udev_match for accelerator in plan.accelerators):
+        add(f"{core}/NAME-udev-rules/NAME-udev-rules_1.0.bb")
+        add(f"{core}/NAME-udev-rules/files/70-NAME-accelerators.rules")
+    if plan.ssh_keys:
+        add(f"{core}/NAME-ssh-keys/NAME-ssh-keys_1.0.bb")
+        add(f"{core}/NAME-ssh-keys/files/authorized_keys")
+    if plan.unaccepted_licenses:
+        add("meta-NAME/classes/edgeimg_license_gate.bbclass")
+    for append in plan.appends:
+        path = PurePosixPath(layer, append.path)
+        files[str(path)] = text("meta-NAME/bbappend.j2", append=append)
+        files.update({f"{path.parent}/files/{file}": body for file, body in append.files.items()})
+    # A line-ending conversion by git would look like an edit, and break shell tasks.
+    files[".gitattributes"] = "* text=auto eol=lf\n"
+    return dict(sorted(files.items()))

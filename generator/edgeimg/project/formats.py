@@ -1,0 +1,184 @@
+"""Every key of the project file. The validator, the JSON Schema and the manual come from here."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from edgeimg.errors import Fault, Where
+from edgeimg.schema.document import Items, Node, Table, Text
+from edgeimg.schema.fields import (
+    ByShape,
+    Choice,
+    Converted,
+    Flag,
+    ListOf,
+    MapOf,
+    Number,
+    Pattern,
+    Record,
+    Version,
+    key,
+)
+from edgeimg.schema.patterns import (
+    COMMIT,
+    GIT_REF,
+    GIT_URL,
+    ID,
+    LINE,
+    LINES,
+    PACKAGE,
+    PROVIDED,
+    SUBFOLDER,
+    WEB_URL,
+)
+
+DEFAULT_NAME = "edgeimg"
+Names = tuple[str, ...]
+
+# An underscore would start the recipe's version. The excluded words would give a recipe that
+# OE-Core already has (packagegroup-base) or treats as a variant (-native, -dev).
+NAME = Pattern(
+    "a project name",
+    r"(?!(base|core-.*|nativesdk(-.*)?|(.*-)?(cross|dbg|dev|doc|native|ptest|src|staticdev))$)"
+    r"(?=.{1,40}$)[a-z][a-z0-9]*(-[a-z0-9]+)*",
+    "use up to 40 lower-case letters, digits and single dashes, starting with a letter; "
+    "base, core-*, nativesdk-* and endings such as -native or -dev belong to OE-Core",
+)
+MAINTAINER = Pattern(
+    "a name and an e-mail address",
+    r"[^<>$\x00-\x1f\x7f-\x9f\u2028\u2029]{1,100} <[\w.+-]{1,64}@[\w.-]{1,190}>",
+    "write it like 'Firmware team <firmware@example.com>'",
+)
+
+_STATEMENT = (
+    r"#.*|(include|include_all|require|unset|export|addpylib)\s+\S.*"
+    r"""|[\w${}:/~+.-]+(\[[\w.@+-]+\])?\s*(\?\?=|\?=|:=|\+=|=\+|\.=|=\.|=)\s*(".*"|'.*')"""
+)
+
+
+def _checked_conf(text: Text, node: Node, faults: list[Fault]) -> Text | None:
+    """Catch at once what BitBake would call an unparsed line."""
+    for statement in re.sub(r"\\[ \t]*\n(?=.)", "", text).split("\n"):
+        statement = statement.rstrip()
+        if statement.endswith("\\") or (statement and not re.fullmatch(_STATEMENT, statement)):
+            # Only the start is shown: the value may be a password.
+            start = re.split("[^\\w${}:/.-]", statement.strip())[0][:60]
+            message = f"local_conf: BitBake cannot parse the line that starts with {start!r}"
+            fix = 'write NAME = "value", with straight quotes and no indent or comment after it'
+            faults.append(Fault(message, fix, node.where))
+            return None
+    return text
+
+
+def _as_list(value: Any, node: Node, faults: list[Fault]) -> tuple[Any, ...]:
+    return (value,)
+
+
+_CONF = Converted(LINES, _checked_conf)
+_PRESSURE = Number(1, 1_000_000)
+
+
+@dataclass(frozen=True, kw_only=True)
+class BuildSettings:
+    threads: int | None = key(Number(1, 1024), "BB_NUMBER_THREADS.", None)
+    make_jobs: int | None = key(Number(1, 1024), "The -j of PARALLEL_MAKE.", None)
+    pressure_cpu: int | None = key(_PRESSURE, "BB_PRESSURE_MAX_CPU.", None)
+    pressure_io: int | None = key(_PRESSURE, "BB_PRESSURE_MAX_IO.", None)
+    pressure_memory: int | None = key(_PRESSURE, "BB_PRESSURE_MAX_MEMORY.", None)
+    downloads: str | None = key(LINE, "DL_DIR. Default: build/downloads, for all boards.", None)
+    sstate: str | None = key(LINE, "SSTATE_DIR. Default: build/sstate-cache, for all boards.", None)
+    rm_work: bool | None = key(Flag(), "Delete each recipe's work folder once it is built.", None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExtraLayer:
+    path: str | None = key(LINE, "A local layer's folder.", None)
+    url: str | None = key(GIT_URL, "A git repository.", None)
+    repo: str | None = key(ID, "One of the release's repositories, for more of its layers.", None)
+    commit: str | None = key(COMMIT, "With url: the commit to use.", None)
+    tag: str | None = key(GIT_REF, "With url: the tag to use.", None)
+    branch: str | None = key(GIT_REF, "With url: the branch. Alone, it floats until locked.", None)
+    name: str | None = key(ID, "With url: the checkout's folder. Default: from the URL.", None)
+    layers: Names = key(ListOf(SUBFOLDER), "The layers' folders in it. Default: its top.", ())
+    check_bbappends: bool = key(
+        Flag(), "With path: false lets its bbappends be idle, as when it serves other images.", True
+    )
+    places: Mapping[str, Where] = field(default_factory=dict, compare=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Removals:
+    accept_licenses: Names = key(ListOf(ID), "Licences not to accept.", ())
+    runtimes: Names = key(ListOf(ID), "Runtimes to leave out.", ())
+    features: Names = key(ListOf(ID), "Features to leave out.", ())
+    packages: Names = key(ListOf(PACKAGE), "Entries of `packages` to leave out.", ())
+    layers: Names = key(ListOf(LINE), "Layers to leave out, by their path, url or repo.", ())
+    local_conf: Names = key(ListOf(LINES), "Entries of `local_conf` to leave out.", ())
+    ssh_keys: Names = key(ListOf(LINE), "Key files to leave out.", ())
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """The keys that are legal both at the top and under a board."""
+
+    release: str | None = key(ID, "The BSP release; `edgeimg machines NAME` lists them.", None)
+    accept_licenses: Names = key(
+        ListOf(ID), "The licences that you accept: nxp-eula, st-eula, commercial.", ()
+    )
+    profile: str | None = key(
+        Choice("development", "production"),
+        "development (default): one image with tools. production: a closed and a test image.",
+        None,
+    )
+    base: str | None = key(ID, "lean (default), or vendor for the vendor's own image.", None)
+    runtimes: Names = key(ListOf(ID), "tflite (default), litert, onnxruntime.", ())
+    xnnpack: bool | Mapping[str, bool] | None = key(
+        ByShape({Text: Flag(), Table: MapOf(ID, Flag())}),
+        "XNNPACK on or off, for all runtimes or as a map by runtime. Default: the vendor's.",
+        None,
+    )
+    features: Names = key(ListOf(ID), "Named bundles; `edgeimg machines NAME` lists them.", ())
+    packages: Names = key(ListOf(PACKAGE), "Further packages for the image.", ())
+    providers: Mapping[str, str] = key(
+        MapOf(PROVIDED, PACKAGE), "PREFERRED_PROVIDERs, such as virtual/kernel: linux-acme.", {}
+    )
+    layers: tuple[ExtraLayer, ...] = key(
+        ListOf(Record(ExtraLayer)), "Further layers, each with one of path, url and repo.", ()
+    )
+    local_conf: Names = key(
+        ByShape({Items: ListOf(_CONF), Text: Converted(_CONF, _as_list)}),
+        "Raw lines for the end of local.conf. This is the only key that takes BitBake syntax.",
+        (),
+    )
+    ssh_keys: Names = key(ListOf(LINE), "Public key files. Root then logs in by key only.", ())
+    maintainer: str | None = key(MAINTAINER, "`Name <address>` for the layer's README.", None)
+    homepage: str | None = key(WEB_URL, "HOMEPAGE of the recipes. Default: the BSP's.", None)
+    build: BuildSettings = key(
+        Record(BuildSettings), "How the build uses the host.", BuildSettings()
+    )
+    remove: Removals = key(Record(Removals), "Entries to take out of the lists.", Removals())
+    places: Mapping[str, Where] = field(default_factory=dict, compare=False)
+
+
+def _without_overrides(names: Names, node: Node, faults: list[Fault]) -> dict[str, Settings]:
+    boards: dict[str, Settings] = {}
+    for name in names:
+        if name in boards:
+            faults.append(Fault(f"{name} is listed twice", "keep one of the two", node.where))
+        boards[name] = Settings()
+    return boards
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProjectFile(Settings):
+    # Required, but with a default, so that a file without it has its other faults found too.
+    version: int = key(Version(1), "The format's version: 1. Required.", 1)
+    name: str = key(NAME, "Gives meta-NAME, NAME-image and packagegroup-NAME.", DEFAULT_NAME)
+    machines: Mapping[str, Settings] = key(
+        ByShape(
+            {Items: Converted(ListOf(ID), _without_overrides), Table: MapOf(ID, Record(Settings))}
+        ),
+        "The boards: a list of names, or a map whose values override the other keys.",
+        {},
+    )

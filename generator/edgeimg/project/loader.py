@@ -1,0 +1,53 @@
+"""Reads a project file."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from edgeimg.errors import Fault, Where
+from edgeimg.locations import shown
+from edgeimg.project.formats import ProjectFile, Settings
+from edgeimg.schema import document
+from edgeimg.schema.fields import JsonSchema, Record
+
+DEFAULT_FILE = "edgeimg.yaml"
+
+
+@dataclass(frozen=True)
+class Project:
+    file: Path | None
+    folder: Path
+    name: str
+    shared: Settings
+    machines: Mapping[str, Settings]
+
+    def path(self, written: str) -> Path:
+        """The file that a path in the project file means."""
+        path = Path(written)
+        return (self.folder / (path.expanduser() if written.startswith("~/") else path)).resolve()
+
+
+def read_project(file: Path | None, faults: list[Fault]) -> Project:
+    """Read `file`, or ./edgeimg.yaml if there is one. Faulty values go to `faults` instead."""
+    if file is None and (Path(DEFAULT_FILE).exists() or Path(DEFAULT_FILE).is_symlink()):
+        file = Path(DEFAULT_FILE)
+    content = None
+    if file is not None:
+        content = Record(ProjectFile).read(document.load(file, faults), "the project", faults)
+        if content and "version" not in content.places:
+            where = Where(shown(file), 1)
+            faults.append(Fault("'version' is missing", "start the file with 'version: 1'", where))
+    content = content or ProjectFile()
+    folder = file.absolute().parent if file else Path.cwd()
+    return Project(file, folder, content.name, content, content.machines)
+
+
+def json_schema() -> JsonSchema:
+    """The JSON Schema of the project file, for editors."""
+    return {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "edgeimg project file",
+        **Record(ProjectFile).json_schema(),
+        "type": "object",
+        "required": ["version"],
+    }

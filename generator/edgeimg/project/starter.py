@@ -1,0 +1,67 @@
+"""Writes a new, commented project file."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from edgeimg.catalog import Catalog
+from edgeimg.catalog.loader import look_up
+from edgeimg.errors import Fault, HostError, InputError, Where, quote
+from edgeimg.files import replace_text
+from edgeimg.locations import shown
+from edgeimg.project.formats import DEFAULT_NAME, NAME
+from edgeimg.project.loader import json_schema
+from edgeimg.templating import render_template
+
+SCHEMA_FILE = "edgeimg.schema.json"
+
+
+def schema_text() -> str:
+    return json.dumps(json_schema(), indent=2) + "\n"
+
+
+def init_project(
+    file: Path,
+    machines: Sequence[str] = (),
+    *,
+    name: str = DEFAULT_NAME,
+    release: str | None = None,
+    accept_licenses: Sequence[str] = (),
+    force: bool = False,
+) -> list[Path]:
+    """Write `file` and the editor schema beside it. Without `machines`, it lists every board."""
+    if not NAME.matches(name):
+        raise InputError(Fault(f"{quote(name)} is not {NAME.expects}", NAME.fix))
+    if (file.exists() or file.is_symlink()) and not force:
+        raise InputError(Fault("the file exists", "edit it, or pass --force", Where(shown(file))))
+
+    catalog = Catalog.beside(file)
+    releases = {}
+    for board_name in map(catalog.board_name, machines or catalog.board_names()):
+        board = catalog.board(board_name)
+        wanted = release or board.default_release
+        releases[board_name] = look_up(wanted, board.releases, "release", board_name)
+    accepted = [
+        look_up(id_, catalog.license_names(), "licence", "edgeimg") for id_ in accept_licenses
+    ]
+    chosen = [catalog.release(release_name) for release_name in releases.values()]
+    text = render_template(
+        "project/edgeimg.yaml.j2",
+        name=name,
+        schema_file=SCHEMA_FILE,
+        releases=releases,
+        accepted=accepted,
+        licenses={id_: catalog.license(id_) for bsp in chosen for id_ in bsp.always.licenses},
+        # Only what every chosen board offers is suggested.
+        runtimes=sorted(set.intersection(*(set(bsp.runtimes) for bsp in chosen))),
+        features=sorted(set.intersection(*(set(bsp.features) for bsp in chosen))),
+    )
+    schema = file.with_name(SCHEMA_FILE)
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        replace_text(schema, schema_text())
+        replace_text(file, text)
+    except OSError as error:
+        fault = Fault(f"cannot write it: {error.strerror}", "check the folder", Where(shown(file)))
+        raise HostError(fault) from None
+    return [file, schema]
