@@ -1,0 +1,1 @@
+"""Driving kas and BitBake: `check` and `build`."""

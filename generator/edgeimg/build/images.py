@@ -1,0 +1,105 @@
+"""`build`: runs kas, and believes it only once the artefacts are there."""
+
+import glob
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from edgeimg.build import checkouts, failures, probe
+from edgeimg.build.workspace import RunOptions, Workspace
+from edgeimg.errors import Fault, InputError, Rejected
+from edgeimg.layer.advice import unaccepted
+from edgeimg.layer.plan import Plan
+from edgeimg.locations import shown
+
+DEFAULT_MINUTES = 48 * 60
+_STAMP = ".build-id.json"
+
+
+@dataclass(frozen=True)
+class BuildResult:
+    image: str
+    build_id: str | None  # None for an SDK
+    artefacts: tuple[Path, ...]
+    log: Path
+
+
+def refuse_unaccepted(plan: Plan) -> None:
+    if missing := plan.unaccepted_licenses:
+        raise InputError(*(unaccepted(id_, each.title, each.text) for id_, each in missing.items()))
+
+
+def _arguments(image: str, sdk: bool) -> tuple[str, ...]:
+    return "build", "--target", image, "-c", "populate_sdk" if sdk else "build"
+
+
+def build_command(
+    plan: Plan, options: RunOptions | None = None, *, image: str | None = None, sdk: bool = False
+) -> str:
+    """The shell command that `build_image` would run. Nothing is written, and it refuses alike."""
+    refuse_unaccepted(plan)
+    workspace = Workspace(plan, options or RunOptions(), "build", DEFAULT_MINUTES)
+    checkouts.refuse_foreign_state(workspace)
+    return str(workspace.command(*_arguments(plan.image(image).name, sdk)))
+
+
+def build_image(
+    plan: Plan, options: RunOptions | None = None, *, image: str | None = None, sdk: bool = False
+) -> BuildResult:
+    """Build one image of a generated tree, or its SDK."""
+    refuse_unaccepted(plan)
+    name = plan.image(image).name
+    workspace = Workspace(plan, options or RunOptions(), "build", DEFAULT_MINUTES)
+    see_log = f"see {shown(workspace.log)}"
+    with workspace.opened():
+        checkouts.refuse_unless_passed(checkouts.check_out(workspace))
+        outcome = workspace.run(*_arguments(name, sdk))
+        if outcome.exit_code:
+            failures.raise_if_host_failed(outcome, workspace)
+            cause = failures.error_lines(outcome.lines)
+            raise Rejected(Fault(failures.describe(f"the build of {name} failed", cause), see_log))
+        # BitBake exits with 0 when its server is ended, and an older image may still be there.
+        if not any("Tasks Summary:" in line and "all succeeded" in line for line in outcome.lines):
+            raise Rejected(Fault(f"BitBake ended before it had built {name}", see_log))
+        images, sdks = _deploy_folders(workspace)
+
+    if sdk:
+        build_id, artefacts = None, sorted(sdks.glob(f"*-{name}-*.sh"))
+        others = [f"-{each.name}-" for each in plan.manifest.images if len(each.name) > len(name)]
+        artefacts = [path for path in artefacts if not any(each in path.name for each in others)]
+    else:
+        build_id, artefacts = _image_files(images, name, plan)
+    if not artefacts:
+        message = f"BitBake succeeded, but {shown(sdks if sdk else images)} has nothing of {name}"
+        raise Rejected(Fault(message, see_log))
+    return BuildResult(name, build_id, tuple(artefacts), workspace.log)
+
+
+def _deploy_folders(workspace: Workspace) -> tuple[Path, Path]:
+    """Where images and SDKs go. A distro or a local.conf line may have moved them."""
+    answer, _ = probe.ask(workspace, {"config": ["TOPDIR", "DEPLOY_DIR", "DEPLOY_DIR_IMAGE"]})
+    if answer is None:
+        message = "BitBake succeeded, but did not say where the artefacts are"
+        raise Rejected(Fault(message, f"see {shown(workspace.log)}"))
+
+    def on_host(variable: str) -> Path:
+        inside = os.path.relpath(str(answer["config"][variable]), answer["config"]["TOPDIR"])
+        return (workspace.build_dir / inside).resolve()
+
+    return on_host("DEPLOY_DIR_IMAGE"), on_host("DEPLOY_DIR") / "sdk"
+
+
+def _image_files(folder: Path, image: str, plan: Plan) -> tuple[str | None, list[Path]]:
+    """The newest build's id and files, under the names that have no date where there are such."""
+    stamps = [
+        path
+        for path in folder.glob(f"{image}*{_STAMP}")
+        if path.exists() and json.loads(path.read_bytes())["image"] == image
+    ]
+    if not stamps:
+        return None, []
+    stamp = max(stamps, key=lambda path: (path.stat().st_mtime_ns, path.is_symlink()))
+    patterns = [glob.escape(stamp.name.removesuffix(_STAMP)) + ".*", *plan.release.boot_files]
+    files = [path for pattern in patterns for path in sorted(folder.glob(pattern)) if path.exists()]
+    return json.loads(stamp.read_bytes())["build_id"], files

@@ -1,0 +1,148 @@
+"""Asks BitBake questions through tinfoil, and runs no task.
+
+kas runs this in the build folder with the host's python3, as `probe_script.py REQUEST ANSWER`.
+It cannot import edgeimg, and must work on Python 3.8.
+"""
+
+from __future__ import annotations
+
+import json
+import logging
+import re
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+
+def main(request_file: str, answer_file: str) -> None:
+    sys.path.insert(0, str(Path(shutil.which("bitbake") or "").resolve().parents[1] / "lib"))
+    import bb.tinfoil
+
+    request = json.loads(Path(request_file).read_text())
+    config_only = "images" not in request
+    # Nothing is downloaded, so the sanity test need not find a network.
+    offline = Path("edgeimg-offline.conf").absolute()
+    offline.write_text('CONNECTIVITY_CHECK_URIS = ""\n')
+    parameters = bb.tinfoil.TinfoilConfigParameters(
+        config_only=config_only, quiet=0, postfile=[str(offline)]
+    )
+    with bb.tinfoil.Tinfoil() as tinfoil:
+        try:
+            tinfoil.prepare(config_only=config_only, config_params=parameters)
+        except (bb.BBHandledException, bb.tinfoil.TinfoilUIException):
+            sys.exit(1)  # BitBake has printed why
+        answer = {"config": {name: tinfoil.config_data.getVar(name) for name in request["config"]}}
+        if not config_only:
+            answer.update(survey(tinfoil, request))
+    Path(answer_file).write_text(json.dumps(answer))
+
+
+def survey(tinfoil: Any, request: dict[str, Any]) -> dict[str, Any]:
+    cache = tinfoil.cooker_data
+    providers: dict[str, list[str]] = {}
+    for table in (cache.packages, cache.rproviders):
+        for package, files in table.items():
+            providers.setdefault(package, []).extend(files)
+    skipped = {}
+    for recipe in tinfoil.get_skipped_recipes().values():
+        for package in [recipe.pn, *(recipe.rprovides or [])]:
+            skipped[package] = f"{recipe.pn} is skipped: {recipe.skipreason}"
+
+    images, built = {}, {}
+    for image in request["images"]:
+        print(f"Resolving {image}", flush=True)
+        graph, errors = resolve(tinfoil, [f"{image}:{task}" for task in request["tasks"]])
+        files = {name: each["filename"] for name, each in graph.get("pn", {}).items()}
+        built.update(files)
+        images[image] = {
+            "errors": errors,
+            "recipes": {name: each["version"] for name, each in graph.get("pn", {}).items()},
+            "tasks": len(graph.get("tdepends", {})),
+            "providers": {name: each[0] for name, each in graph.get("providermap", {}).items()},
+            "packages": {},
+        }
+        if image in files:
+            data = tinfoil.parse_recipe_file(files[image])
+            images[image]["packages"] = installed(data, cache, providers, set(files.values()))
+
+    values: dict[str, dict[str, Any]] = {}
+    for recipe, variables in request["variables"].items():
+        if file := built.get(recipe) or tinfoil.find_best_provider(recipe)[3]:
+            data = tinfoil.parse_recipe_file(file)
+            values[recipe] = {variable: data.getVar(variable) for variable in variables}
+
+    return {
+        "images": images,
+        "values": values,
+        "built": built,
+        "recipe_files": {name: files for name, files in cache.pkg_pn.items() if files},
+        "appends": {
+            file: list(tinfoil.get_file_appends(file.rsplit(":", 1)[-1])) for file in built.values()
+        },
+        "packages": {
+            name: sorted({cache.pkg_fn[file] for file in files})
+            for name, files in providers.items()
+            if files
+        },
+        "dynamic": {
+            pattern: cache.pkg_fn[files[0]]
+            for pattern, files in cache.packages_dynamic.items()
+            if files
+        },
+        "skipped": skipped,
+    }
+
+
+def resolve(tinfoil: Any, targets: list[str]) -> tuple[dict[str, Any], list[str]]:
+    """The task graph of `bitbake -g`, and the errors on the way to it."""
+    import bb.command
+    import bb.event
+
+    names = ["DepTreeGenerated", "NoProvider"]
+    ends = ["CommandCompleted", "CommandExit", "CommandFailed"]
+    tinfoil.set_event_mask(
+        ["logging.LogRecord"] + [f"bb.event.{n}" for n in names] + [f"bb.command.{n}" for n in ends]
+    )
+    tinfoil.run_command("generateDepTreeEvent", targets, "do_build", handle_events=False)
+    graph, errors = {}, []
+    while True:
+        event = tinfoil.wait_event(1)
+        if isinstance(event, bb.event.DepTreeGenerated):
+            graph = event._depgraph
+        elif isinstance(event, (bb.event.NoProvider, bb.command.CommandFailed)):
+            errors.append(str(event))
+        elif isinstance(event, logging.LogRecord) and event.levelno >= logging.ERROR:
+            errors.append(event.getMessage())
+        if isinstance(event, (bb.command.CommandCompleted, bb.command.CommandExit)):
+            return graph, errors
+
+
+def installed(
+    image: Any, cache: Any, providers: dict[str, list[str]], built: set[str]
+) -> dict[str, str]:
+    """The packages that the metadata puts in an image, each with what asked for it.
+
+    Shared libraries, which packaging finds in the compiled files, are not among them.
+    """
+
+    def words(variable: str) -> list[str]:
+        return re.sub(r"\(.*?\)", "", image.getVar(variable) or "").split()
+
+    excluded, not_recommended = set(words("PACKAGE_EXCLUDE")), set(words("BAD_RECOMMENDATIONS"))
+    recommending = image.getVar("NO_RECOMMENDATIONS") != "1"
+    found: dict[str, str] = {}
+    queue = [(package, image.getVar("PN")) for package in words("PACKAGE_INSTALL")]
+    for package, asker in queue:  # grows as it goes
+        if package in found or package in excluded:
+            continue
+        found[package] = asker
+        for file in built.intersection(providers.get(package, ())):
+            queue += [(each, package) for each in cache.rundeps[file].get(package, ())]
+            recommended = cache.runrecs[file].get(package, ()) if recommending else ()
+            queue += [(each, package) for each in recommended if each not in not_recommended]
+    return found
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,37 @@
+"""BitBake's server, which detaches from the client that started it."""
+
+import contextlib
+import fcntl
+import os
+import signal
+import time
+from pathlib import Path
+
+from edgeimg.process import GRACE_SECONDS
+
+
+def is_running(build_dir: Path) -> bool:
+    """The server holds a lock on this file for as long as it lives."""
+    try:
+        with (build_dir / "bitbake.lock").open() as lock:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    except OSError:
+        pass
+    return False
+
+
+def wait_until_gone(build_dir: Path) -> None:
+    deadline = time.monotonic() + GRACE_SECONDS
+    while is_running(build_dir) and time.monotonic() < deadline:
+        time.sleep(0.05)
+
+
+def stop(build_dir: Path) -> None:
+    """End the server and its tasks, which would otherwise go on after kas has left."""
+    if is_running(build_dir):
+        with contextlib.suppress(OSError, ValueError, IndexError):
+            if (pid := int((build_dir / "bitbake.lock").read_text().split()[0])) > 1:
+                os.kill(pid, signal.SIGTERM)
+        wait_until_gone(build_dir)

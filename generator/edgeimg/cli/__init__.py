@@ -1,0 +1,83 @@
+"""The command line. Only this package prints, and only this module turns errors into exit codes."""
+
+import gc
+import os
+import signal
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from edgeimg import __version__
+from edgeimg.cli import output
+from edgeimg.errors import EdgeimgError, Fault, HostError, InputError, Where, suggest
+
+_COMMANDS = ("machines", "init", "gen", "check", "build", "schema")
+_INTERRUPTED = 130
+
+
+class _LazyGroup(click.Group):
+    """Imports a command's module only when that command is wanted."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        if name not in _COMMANDS:
+            if ctx.resilient_parsing:
+                return None
+            raise InputError(Fault(f"there is no command {name!r}", suggest(name, _COMMANDS)))
+        command: click.Command = import_module(f"edgeimg.cli.{name}").command
+        return command
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="edgeimg")
+def cli() -> None:
+    """From one YAML file to a Yocto image for a board with an NPU.
+
+    Exit codes: 0 fine, 1 the answer is no, 2 bad input, 3 the surroundings failed.
+    """
+
+
+def run(arguments: list[str]) -> int:
+    """Run one command line, and return its exit code."""
+    error: EdgeimgError
+    try:
+        return cli.main(arguments, prog_name="edgeimg", standalone_mode=False) or 0
+    except click.exceptions.NoArgsIsHelpError as usage:
+        usage.show()
+        return usage.exit_code
+    except click.UsageError as usage:
+        path = usage.ctx.command_path if usage.ctx else "edgeimg"
+        error = InputError(Fault(usage.format_message(), f"see '{path} --help'"))
+    except click.Abort:
+        output.status("Stopped.")
+        return _INTERRUPTED
+    except EdgeimgError as raised:
+        error = raised
+    except OSError as raised:
+        where = Where(str(raised.filename)) if raised.filename else None
+        error = HostError(Fault(raised.strerror or str(raised), "", where))
+    output.faults("error", error.faults)
+    if "--json" in arguments:
+        output.report({"errors": output.faults_as_json(error.faults)})
+    return error.exit_code
+
+
+def _interrupt(*_: Any) -> None:
+    raise KeyboardInterrupt
+
+
+def main() -> None:
+    # Start-up makes many objects and almost no garbage.
+    gc.set_threshold(100_000)
+    # A cancelled CI job and a closed terminal must stop BitBake as Ctrl-C does; nohup still holds.
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(ending) == signal.SIG_DFL:
+            signal.signal(ending, _interrupt)
+    os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")
+    exit_code = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(exit_code)

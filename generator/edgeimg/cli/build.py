@@ -1,0 +1,69 @@
+"""`edgeimg build`"""
+
+import shlex
+from typing import Any
+
+import click
+
+from edgeimg.build.images import BuildResult, build_command, build_image, refuse_unaccepted
+from edgeimg.cli import options, output, running
+from edgeimg.layer.plan import Plan
+from edgeimg.locations import shown
+
+
+@click.command(
+    "build", epilog="Example: edgeimg build --machine imx93-frdm --accept-license nxp-eula"
+)
+@options.choice_of_trees
+@running.flags
+@click.option("--sdk", is_flag=True, help="Build the image's SDK (populate_sdk).")
+@click.option("--dry-run", is_flag=True, help="Write nothing; print the kas command.")
+def command(image: str | None, sdk: bool, dry_run: bool, **flags: Any) -> int:
+    """Regenerate, then build the image through kas."""
+    trees, run = options.Trees.take(flags), running.take_options(flags)
+    plans = trees.plans()
+    for plan in plans:
+        refuse_unaccepted(plan)
+        plan.image(image)
+    output.faults("warning", dict.fromkeys(each for plan in plans for each in plan.warnings))
+    if not dry_run:
+        running.regenerate(plans, force=trees.force, keep_edits=False)
+
+    def show_command(plan: Plan) -> dict[str, Any]:
+        line = build_command(plan, run, image=image, sdk=sdk)
+        if not trees.as_json:
+            output.say(line)
+        return {"passed": True, "command": line}
+
+    def build_board(plan: Plan) -> dict[str, Any]:
+        result = build_image(plan, run, image=image, sdk=sdk)
+        if not trees.as_json:
+            _describe(plan, result, sdk)
+        return {
+            "passed": True,
+            "image": result.image,
+            "build_id": result.build_id,
+            "artefacts": [shown(path) for path in result.artefacts],
+            "log": shown(result.log),
+        }
+
+    exit_code, results = running.for_each_board(plans, show_command if dry_run else build_board)
+    if trees.as_json:
+        output.report({"passed": exit_code == 0, "machines": results})
+    return exit_code
+
+
+def _describe(plan: Plan, result: BuildResult, sdk: bool) -> None:
+    what = f"the SDK of {result.image}" if sdk else f"{result.image} (build id {result.build_id})"
+    output.say(f"Built {what} for {plan.manifest.machine}. Log: {shown(result.log)}")
+    output.table([(_size(path.stat().st_size), shown(path)) for path in result.artefacts], "  ")
+    ending = ".sh" if sdk else plan.release.disk_image
+    for path in result.artefacts:
+        if ending and path.name.endswith(ending):
+            file = shlex.quote(shown(path))
+            output.say(f"Next: sh {file}" if sdk else f"Next: sudo bmaptool copy {file} /dev/CARD")
+            break
+
+
+def _size(size: int) -> str:
+    return f"{size / 2**20:.1f} MiB" if size >= 2**20 else f"{size / 2**10:.1f} KiB"

@@ -1,0 +1,78 @@
+"""`edgeimg gen`"""
+
+from typing import Any
+
+import click
+
+from edgeimg.cli import options, output
+from edgeimg.layer.changes import Changes, compare
+from edgeimg.layer.plan import Plan
+from edgeimg.layer.writer import generate
+from edgeimg.locations import shown
+
+
+@click.command("gen", epilog="Example: edgeimg gen --machine imx93-frdm")
+@options.choice_of_trees
+@click.option(
+    "--check",
+    "only_check",
+    is_flag=True,
+    help="Write nothing; print the diff, and exit 1 on drift.",
+)
+def command(only_check: bool, **flags: Any) -> int:
+    """Write a layer, a kas file and a manifest for each board."""
+    trees = options.Trees.take(flags)
+    plans = trees.plans()
+    changes = (
+        [compare(plan) for plan in plans] if only_check else generate(plans, force=trees.force)
+    )
+    drift = only_check and any(each.files for each in changes)
+    pairs = list(zip(plans, changes, strict=True))
+
+    if trees.as_json:
+        output.report({"drift": drift, "machines": [_as_json(*pair, only_check) for pair in pairs]})
+    elif only_check:
+        for each in changes:
+            click.echo(each.diff(), nl=False)
+            verdict = "differs from the project" if each.files else "is up to date"
+            output.say(f"{shown(each.tree)} {verdict}")
+    else:
+        for plan, each in pairs:
+            _describe(plan, each)
+        for note in dict.fromkeys(note for plan in plans for note in plan.notes):
+            output.say(f"{output.label('note')}: {note}")
+    if not only_check:
+        output.faults("warning", dict.fromkeys(each for plan in plans for each in plan.warnings))
+    if not trees.as_json and (drift or not only_check):
+        edited = only_check and any(file.by_user for each in changes for file in each.files)
+        output.say(f"Next: {trees.same_again('gen' if drift else 'check')}{' --force' * edited}")
+    return int(drift)
+
+
+def _paths(changes: Changes, *, removed: bool) -> list[str]:
+    return [file.path for file in changes.files if (file.new is None) == removed]
+
+
+def _describe(plan: Plan, changes: Changes) -> None:
+    manifest = plan.manifest
+    written, removed = (len(_paths(changes, removed=each)) for each in (False, True))
+    output.say(f"{manifest.machine} on {manifest.release} (evidence: {manifest.evidence})")
+    counts = f"{written} files written, {removed} removed, {changes.unchanged} unchanged"
+    output.say(f"  {shown(plan.tree)}: {counts if changes.files else 'up to date'}")
+    if manifest.evidence == "documented" and plan.evidence_note:
+        output.say(f"  {plan.evidence_note}")
+
+
+def _as_json(plan: Plan, changes: Changes, with_diff: bool) -> dict[str, Any]:
+    return {
+        "name": plan.manifest.machine,
+        "release": plan.manifest.release,
+        "evidence": plan.manifest.evidence,
+        "tree": shown(plan.tree),
+        "images": [image.name for image in plan.manifest.images],
+        "written": _paths(changes, removed=False),
+        "removed": _paths(changes, removed=True),
+        "diff": changes.diff() if with_diff else None,
+        "notes": plan.notes,
+        "warnings": output.faults_as_json(plan.warnings),
+    }

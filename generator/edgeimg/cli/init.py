@@ -1,0 +1,42 @@
+"""`edgeimg init`"""
+
+import shlex
+from pathlib import Path
+
+import click
+
+from edgeimg.cli import options, output
+from edgeimg.locations import shown
+from edgeimg.project import DEFAULT_FILE
+from edgeimg.project.formats import DEFAULT_NAME
+from edgeimg.project.starter import init_project
+
+
+@click.command("init", epilog="Example: edgeimg init --machine imx93-frdm --name digits")
+@options.choice_of_boards
+@click.option("--name", default=DEFAULT_NAME, help="The product's name. Default: edgeimg.")
+@click.option("--force", is_flag=True, help="Overwrite an existing project file.")
+@options.json_flag
+def command(
+    config: Path | None,
+    machines: tuple[str, ...],
+    release: str | None,
+    accept_licenses: tuple[str, ...],
+    name: str,
+    force: bool,
+    as_json: bool,
+) -> None:
+    """Write a commented project file, for the named boards or for all."""
+    files = init_project(
+        config or Path(DEFAULT_FILE),
+        machines,
+        name=name,
+        release=release,
+        accept_licenses=accept_licenses,
+        force=force,
+    )
+    if as_json:
+        output.report({"written": [shown(file) for file in files]})
+    else:
+        output.say(f"Wrote {shown(files[0])}, and {shown(files[1])} for your editor.")
+        output.say("Next: edgeimg gen" + (f" -c {shlex.quote(str(config))}" if config else ""))

@@ -1,0 +1,91 @@
+"""`edgeimg machines`"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from edgeimg.catalog import Catalog
+from edgeimg.cli import options, output
+
+
+@click.command("machines", epilog="Example: edgeimg machines imx93-frdm")
+@click.argument("name", required=False)
+@options.config
+@options.json_flag
+def command(name: str | None, config: Path | None, as_json: bool) -> None:
+    """List the boards, or show one."""
+    catalog = Catalog.beside(config)
+    names = [catalog.board_name(name)] if name else catalog.board_names()
+    boards = [_facts(catalog, each) for each in names]
+    if as_json:
+        output.report({"machines": boards})
+    elif name:
+        _show(boards[0])
+        output.say(f"\nNext: edgeimg init --machine {names[0]}")
+    else:
+        _list(boards)
+        output.say("\n* the default release\nNext: edgeimg machines NAME")
+
+
+def _facts(catalog: Catalog, name: str) -> dict[str, Any]:
+    board = catalog.board(name)
+    releases = []
+    for release_name in board.releases:
+        release, support = catalog.release(release_name), catalog.support(name, release_name)
+        releases.append(
+            {
+                "name": release_name,
+                "default": release_name == board.default_release,
+                "evidence": support.evidence,
+                "evidence_note": support.evidence_note,
+                "title": release.title,
+                "series": release.series,
+                "distro": release.distro,
+                "bases": sorted(release.bases),
+                "runtimes": sorted(release.runtimes),
+                "features": sorted(release.features),
+                "licenses": sorted({*release.always.licenses, *support.licenses}),
+            }
+        )
+    return {
+        "name": name,
+        "title": board.title,
+        "yocto_machine": board.yocto_machine,
+        "accelerators": [
+            {"name": each, "title": catalog.accelerator(each).title} for each in board.accelerators
+        ],
+        "releases": releases,
+    }
+
+
+def _accelerators(board: dict[str, Any]) -> str:
+    return ", ".join(each["title"] for each in board["accelerators"]) or "CPU only"
+
+
+def _list(boards: list[dict[str, Any]]) -> None:
+    rows = [("BOARD", "ACCELERATOR", "RELEASE", "EVIDENCE")]
+    for board in boards:
+        first = (board["name"], _accelerators(board))
+        for release in board["releases"]:
+            rows.append((*first, release["name"] + " *" * release["default"], release["evidence"]))
+            first = ("", "")
+    output.table(rows)
+
+
+def _show(board: dict[str, Any]) -> None:
+    output.say(f"{board['name']}: {board['title']}")
+    output.table(
+        [("MACHINE", board["yocto_machine"]), ("accelerators", _accelerators(board))], "  "
+    )
+    for release in board["releases"]:
+        output.say(f"\n{release['name']}{' (default)' * release['default']}: {release['title']}")
+        rows = [
+            ("evidence", f"{release['evidence']}. {release['evidence_note']}"),
+            ("DISTRO", release["distro"]),
+            *(
+                (key, ", ".join(release[key]) or "none")
+                for key in ("bases", "runtimes", "features", "licenses")
+            ),
+        ]
+        output.table(rows, "  ")

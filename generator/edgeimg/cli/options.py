@@ -1,0 +1,116 @@
+"""The flags that several commands share."""
+
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from edgeimg.layer.plan import Plan
+
+F = TypeVar("F", bound=Callable[..., Any])
+PATH = click.Path(path_type=Path, readable=False)
+DEFAULT_OUT = Path("generated")
+
+
+def together(*options: Callable[[F], F]) -> Callable[[F], F]:
+    def apply(function: F) -> F:
+        for option in reversed(options):
+            function = option(function)
+        return function
+
+    return apply
+
+
+json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+config = click.option(
+    "-c",
+    "--config",
+    type=PATH,
+    metavar="FILE",
+    help="The project file. Default: ./edgeimg.yaml, if it exists.",
+)
+choice_of_boards = together(
+    config,
+    click.option(
+        "-m",
+        "--machine",
+        "machines",
+        multiple=True,
+        metavar="NAME",
+        help="A board; may be repeated.",
+    ),
+    click.option("--release", metavar="NAME", help="The BSP release."),
+    click.option(
+        "--accept-license",
+        "accept_licenses",
+        multiple=True,
+        metavar="ID",
+        help="Accept a licence, such as nxp-eula; may be repeated.",
+    ),
+)
+choice_of_trees = together(
+    choice_of_boards,
+    click.option(
+        "--all",
+        "all_machines",
+        is_flag=True,
+        help="The project's boards, as by default; every board if it names none.",
+    ),
+    click.option(
+        "--out",
+        type=PATH,
+        default=DEFAULT_OUT,
+        metavar="DIR",
+        help="Each board's tree is DIR/<board>. Default: generated.",
+    ),
+    click.option(
+        "--force", is_flag=True, help="Overwrite or remove generated files that were edited."
+    ),
+    json_flag,
+)
+
+
+class Trees(NamedTuple):
+    """The values of `choice_of_trees`."""
+
+    config: Path | None
+    machines: tuple[str, ...]
+    release: str | None
+    accept_licenses: tuple[str, ...]
+    all_machines: bool
+    out: Path
+    force: bool
+    as_json: bool
+
+    @classmethod
+    def take(cls, flags: dict[str, Any]) -> "Trees":
+        trees = cls(*(flags.pop(name) for name in cls._fields))
+        if trees.machines and trees.all_machines:
+            raise click.UsageError("--machine and --all do not go together.")
+        return trees
+
+    def same_again(self, command: str) -> str:
+        """Another command for the same trees."""
+        words = ["edgeimg", command]
+        words += ["-c", str(self.config)] if self.config else []
+        words += [word for name in self.machines for word in ("--machine", name)]
+        words += ["--all"] if self.all_machines else []
+        words += ["--release", self.release] if self.release else []
+        words += [word for id_ in self.accept_licenses for word in ("--accept-license", id_)]
+        words += ["--out", str(self.out)] if self.out != DEFAULT_OUT else []
+        return shlex.join(words)
+
+    def plans(self) -> "list[Plan]":
+        from edgeimg.layer.planner import make_plans
+
+        return make_plans(
+            self.config,
+            self.machines,
+            all_machines=self.all_machines,
+            release=self.release,
+            accept_licenses=self.accept_licenses,
+            out=self.out,
+        )

@@ -1,0 +1,61 @@
+"""Printing. Results go to stdout; errors, warnings and progress go to stderr."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import click
+
+from edgeimg.errors import Fault
+
+_COLOURS = {
+    "error": "red",
+    "fail": "red",
+    "warning": "yellow",
+    "unknown": "yellow",
+    "pass": "green",
+}
+
+
+def label(word: str, width: int = 0) -> str:
+    text = word.ljust(width)
+    return (
+        text if os.environ.get("NO_COLOR") else click.style(text, fg=_COLOURS.get(word), bold=True)
+    )
+
+
+def say(text: str = "") -> None:
+    click.echo(text)
+
+
+def status(text: str) -> None:
+    click.echo(text, err=True)
+
+
+def faults(kind: str, found: Iterable[Fault]) -> None:
+    for fault in found:
+        status(f"{label(kind)}: {fault}")
+
+
+def faults_as_json(found: Iterable[Fault]) -> list[dict[str, Any]]:
+    return [
+        {
+            "file": fault.where and fault.where.file,
+            "line": fault.where and fault.where.line,
+            "message": fault.message,
+            "fix": fault.fix,
+        }
+        for fault in found
+    ]
+
+
+def report(content: Mapping[str, Any]) -> None:
+    say(json.dumps({"version": 1, **content}, indent=2))
+
+
+def table(rows: Sequence[Sequence[str]], indent: str = "") -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = (cell.ljust(width) for cell, width in zip(row, widths, strict=True))
+        say((indent + "  ".join(cells)).rstrip())

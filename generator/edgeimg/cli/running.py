@@ -1,0 +1,104 @@
+"""What `check` and `build` share: their flags, their progress, and going through several boards."""
+
+import re
+import shlex
+import shutil
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from edgeimg.build.workspace import RunOptions
+from edgeimg.cli import options, output
+from edgeimg.errors import EdgeimgError
+from edgeimg.layer.plan import Plan
+from edgeimg.layer.writer import generate
+from edgeimg.locations import shown
+
+_TASK = re.compile(r"NOTE: Running (setscene |noexec )?task (\d+) of (\d+) \(.*?([^/]+)\)$")
+_CHATTER = re.compile(
+    r"NOTE: recipe .*: (Started|Succeeded)$|Repository .* already contains|Using .* as root"
+)
+
+flags = options.together(
+    click.option(
+        "--image", metavar="NAME", help="One of the tree's images, or 'test' for NAME-image-test."
+    ),
+    click.option(
+        "--work-dir",
+        type=options.PATH,
+        default=RunOptions.work_dir,
+        metavar="DIR",
+        help="Each board's checkouts and output go to DIR/<board>. Default: build.",
+    ),
+    click.option(
+        "--layers", type=options.PATH, metavar="DIR", help="Use the checkouts in DIR as they are."
+    ),
+    click.option("--container", is_flag=True, help="Run kas through kas-container."),
+    click.option(
+        "--timeout",
+        type=click.FloatRange(0, 1_000_000, min_open=True),
+        metavar="MINUTES",
+        help="The limit for each board. Default: 2 hours for check, 48 for build.",
+    ),
+)
+
+
+def take_options(values: dict[str, Any]) -> RunOptions:
+    return RunOptions(
+        work_dir=values.pop("work_dir"),
+        layers=values.pop("layers"),
+        container=values.pop("container"),
+        timeout_minutes=values.pop("timeout"),
+        on_output=_show_progress,
+    )
+
+
+def same_options(run: RunOptions) -> str:
+    words = ["--work-dir", str(run.work_dir)] if run.work_dir != Path("build") else []
+    words += ["--layers", str(run.layers)] if run.layers else []
+    words += ["--container"] if run.container else []
+    return "".join(f" {shlex.quote(word)}" for word in words)
+
+
+def _show_progress(line: str) -> None:
+    """A line a task in a log. On a terminal, each task's line replaces the one before."""
+    if _CHATTER.match(line) or not line.strip():
+        return
+    if task := _TASK.match(line):
+        line = f"[{task[1] or ''}{task[2]}/{task[3]}] {task[4]}"
+    if not sys.stderr.isatty():
+        output.status(line)
+    elif task:
+        click.echo(f"\033[K{line[: shutil.get_terminal_size().columns - 1]}\r", nl=False, err=True)
+    else:
+        output.status(f"\033[K{line}")
+
+
+def regenerate(plans: Sequence[Plan], *, force: bool, keep_edits: bool) -> None:
+    for changes in generate(plans, force=force, keep_edits=keep_edits):
+        if changes.files:
+            output.status(f"Generated {shown(changes.tree)}")
+        for path in changes.kept_edits:
+            output.status(f"Keeping your edit of {shown(changes.tree / path)}")
+
+
+def for_each_board(
+    plans: Sequence[Plan], work: Callable[[Plan], dict[str, Any]]
+) -> tuple[int, list[dict[str, Any]]]:
+    """One board's failure does not stop the rest. The lowest failing exit code wins: 1 beats 3."""
+    codes, results = [], []
+    for plan in plans:
+        result = {"name": plan.manifest.machine, "release": plan.manifest.release}
+        try:
+            results.append({**result, "errors": [], **work(plan)})
+            codes += [] if results[-1]["passed"] else [1]
+        except EdgeimgError as error:
+            output.faults("error", error.faults)
+            results.append(
+                {**result, "passed": False, "errors": output.faults_as_json(error.faults)}
+            )
+            codes.append(error.exit_code)
+    return min(codes, default=0), results

@@ -1,0 +1,11 @@
+"""`edgeimg schema`"""
+
+import click
+
+from edgeimg.project.starter import schema_text
+
+
+@click.command("schema", epilog="Example: edgeimg schema > edgeimg.schema.json")
+def command() -> None:
+    """Print the JSON Schema of the project file."""
+    click.echo(schema_text(), nl=False)
