@@ -1,18 +1,24 @@
 """The rig itself: real kas clones the made poky folder and real BitBake builds from it."""
 
-import contextlib
 import json
 import os
 import signal
 import subprocess
 import sys
 import tarfile
-import time
 from pathlib import Path
 
 import pytest
 
+from helpers import processes_in, wait_until
 from rig.poky import make_poky
+from rig.vendor import commit_all, git, write
+
+
+@pytest.fixture(autouse=True)
+def _needs_git(need):
+    need("git")
+
 
 LAYER = {
     "conf/layer.conf": """
@@ -55,23 +61,13 @@ do_compile() {
 }
 
 
-def git(folder, *args):
-    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
-    command = ["git", *identity, "-c", "commit.gpgsign=false", *args]
-    return subprocess.check_output(command, cwd=folder, text=True).strip()
-
-
 def make_project(root, series):
     origin = root / "origin"
     make_poky(origin, series)
-    git(origin, "init", "-q")
-    git(origin, "add", ".")
-    git(origin, "commit", "-qm", "Add poky")
+    commit = commit_all(origin)
     for name, text in LAYER.items():
-        path = root / "meta-demo" / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text)
-    poky = {"url": origin.as_uri(), "commit": git(origin, "rev-parse", "HEAD")}
+        write(root / "meta-demo" / name, text)
+    poky = {"url": origin.as_uri(), "commit": commit}
     config = {
         "header": {"version": 14},
         "machine": "demo-board",
@@ -101,22 +97,6 @@ def kas(root, action, *args):
     output, _ = process.communicate(timeout=120)
     assert process.returncode == 0, output
     return output
-
-
-def processes_in(folder):
-    found = []
-    for link in Path("/proc").glob("[0-9]*/cwd"):
-        with contextlib.suppress(OSError):
-            if link.readlink().is_relative_to(folder):
-                found.append(link.parent.name)
-    return found
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 @pytest.mark.parametrize("series", ["scarthgap", "walnascar"])
@@ -154,4 +134,4 @@ def test_stopping_the_server_leaves_no_process(tmp_path):
     os.kill(int((tmp_path / "build/bitbake.lock").read_text()), signal.SIGTERM)
     # The exit status says nothing: BitBake reports success when its server is told to stop.
     assert "received SIGTERM" in process.communicate(timeout=60)[0]
-    wait_until(lambda: not processes_in(tmp_path))
+    wait_until(lambda: not processes_in(tmp_path / "build"))

@@ -51,10 +51,12 @@ def stream(
     env: Mapping[str, str],
     seconds: float,
     on_line: Callable[[str], None],
+    ask_to_stop: Callable[[], bool] = lambda: False,
 ) -> int:
     """Run a program, handing on each line of its output, and return its exit code.
 
-    Its whole process group is stopped on a time-out or any exception, Ctrl-C included.
+    Its whole process group is stopped on a time-out or any exception, Ctrl-C included. First
+    `ask_to_stop` may try a gentler way, and returns whether it did.
     """
     try:
         process = subprocess.Popen(
@@ -78,7 +80,7 @@ def stream(
             message = f"{Path(command[0]).name} reached the time limit and was stopped"
             raise HostError(Fault(message, "raise the limit with --timeout")) from None
         finally:
-            _stop(process)
+            _stop(process, ask_to_stop)
 
 
 def _lines(process: "subprocess.Popen[bytes]", deadline: float) -> Iterator[str]:
@@ -101,12 +103,15 @@ def _lines(process: "subprocess.Popen[bytes]", deadline: float) -> Iterator[str]
         yield rest.decode(errors="replace")
 
 
-def _stop(process: "subprocess.Popen[bytes]") -> None:
+def _stop(process: "subprocess.Popen[bytes]", ask_to_stop: Callable[[], bool]) -> None:
     if process.poll() is not None:
         return
     try:
-        os.killpg(process.pid, signal.SIGINT)
-        with contextlib.suppress(subprocess.TimeoutExpired):
+        if ask_to_stop():
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.communicate(timeout=GRACE_SECONDS)
+        with contextlib.suppress(ProcessLookupError, subprocess.TimeoutExpired):
+            os.killpg(process.pid, signal.SIGINT)
             process.wait(GRACE_SECONDS)
     finally:
         with contextlib.suppress(ProcessLookupError):

@@ -100,6 +100,9 @@ def _image_files(folder: Path, image: str, plan: Plan) -> tuple[str | None, list
     if not stamps:
         return None, []
     stamp = max(stamps, key=lambda path: (path.stat().st_mtime_ns, path.is_symlink()))
-    patterns = [glob.escape(stamp.name.removesuffix(_STAMP)) + ".*", *plan.release.boot_files]
+    patterns = [
+        glob.escape(stamp.name.removesuffix(_STAMP)) + ".*",
+        *map(str, plan.release.boot_files),
+    ]
     files = [path for pattern in patterns for path in sorted(folder.glob(pattern)) if path.exists()]
     return json.loads(stamp.read_bytes())["build_id"], files

@@ -28,10 +28,14 @@ def wait_until_gone(build_dir: Path) -> None:
         time.sleep(0.05)
 
 
-def stop(build_dir: Path) -> None:
-    """End the server and its tasks, which would otherwise go on after kas has left."""
+def ask_to_stop(build_dir: Path) -> bool:
+    """Tell the server to end its tasks, and return whether there was one to tell.
+
+    This must come before kas is stopped: without its client it runs on for 30 seconds.
+    """
     if is_running(build_dir):
         with contextlib.suppress(OSError, ValueError, IndexError):
             if (pid := int((build_dir / "bitbake.lock").read_text().split()[0])) > 1:
                 os.kill(pid, signal.SIGTERM)
-        wait_until_gone(build_dir)
+                return True
+    return False

@@ -158,11 +158,12 @@ class Workspace:
                     env={**kept, **command.variables, "NO_COLOR": "1"},
                     seconds=self._deadline - time.monotonic(),
                     on_line=on_line,
+                    ask_to_stop=self._stop_server,
                 )
-            except BaseException:
-                # A container's process numbers are not the host's, and it ends with kas anyway.
-                if not self.options.container:
-                    server.stop(self.build_dir)
-                raise
-        server.wait_until_gone(self.build_dir)
+            finally:
+                server.wait_until_gone(self.build_dir)
         return Outcome(exit_code, list(lines))
+
+    def _stop_server(self) -> bool:
+        # A container's process numbers are not the host's, and all in it ends with kas anyway.
+        return not self.options.container and server.ask_to_stop(self.build_dir)

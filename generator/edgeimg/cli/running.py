@@ -17,9 +17,10 @@ from edgeimg.layer.plan import Plan
 from edgeimg.layer.writer import generate
 from edgeimg.locations import shown
 
-_TASK = re.compile(r"NOTE: Running (setscene |noexec )?task (\d+) of (\d+) \(.*?([^/]+)\)$")
+_TASK = re.compile(r"NOTE: Running (?:(setscene )|noexec )?task (\d+) of (\d+) \(.*?([^/]+)\)$")
 _CHATTER = re.compile(
-    r"NOTE: recipe .*: (Started|Succeeded)$|Repository .* already contains|Using .* as root"
+    r"NOTE: recipe .*: (Started|Succeeded)$|NOTE: Starting bitbake server"
+    r"|Repository |Using .* as root|kas [\d.]+ started|To start the default build"
 )
 
 flags = options.together(

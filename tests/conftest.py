@@ -1,0 +1,118 @@
+import base64
+import json
+import os
+import shutil
+import subprocess
+import sysconfig
+import textwrap
+from typing import NamedTuple
+
+import pytest
+
+from edgeimg import cli
+from rig.vendor import make_vendor, write
+
+
+class Result(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, tmp_path_factory, monkeypatch):
+    """Each test runs in an empty folder, unaffected by the developer's kas settings."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
+    for name in list(os.environ):
+        if name.startswith(("KAS_", "BB_")) or name in ("DL_DIR", "SSTATE_DIR", "PARALLEL_MAKE"):
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def edgeimg(capsys):
+    def run(*arguments):
+        capsys.readouterr()
+        code = cli.run([str(argument) for argument in arguments])
+        return Result(code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def project(tmp_path):
+    """Writes edgeimg.yaml. The given text starts on line 3."""
+
+    def save(text="", machines="[imx93-frdm]"):
+        head = f"version: 1\nmachines: {machines}\n"
+        return write(tmp_path / "edgeimg.yaml", head + textwrap.dedent(text).lstrip("\n"))
+
+    return save
+
+
+@pytest.fixture
+def public_key(tmp_path):
+    blob = b"".join(len(part).to_bytes(4, "big") + part for part in (b"ssh-ed25519", bytes(32)))
+    line = f"ssh-ed25519 {base64.b64encode(blob).decode()} lab"
+    write(tmp_path / "keys/lab.pub", line + "\n")
+    return line
+
+
+@pytest.fixture(scope="session")
+def need():
+    """The path of a program. Without it the test is skipped, except in CI, where it fails."""
+
+    def find(program):
+        search = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
+        if path := shutil.which(program, path=search):
+            return path
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def _vendors(tmp_path_factory, need):
+    need("git")
+    made = {}
+
+    def get(release):
+        if release not in made:
+            folder = tmp_path_factory.mktemp("vendor")
+            made[release] = folder, make_vendor(folder, release)
+        return made[release]
+
+    return get
+
+
+@pytest.fixture
+def vendor(_vendors, tmp_path):
+    """Points a release at local stand-in repositories, and returns their folder."""
+
+    def use(release="scarthgap-6.6.36"):
+        folder, release_file = _vendors(release)
+        write(tmp_path / f"machines/bsp/{release}.yaml", release_file)
+        return folder
+
+    return use
+
+
+@pytest.fixture
+def plain_kas(need, tmp_path):
+    """Runs kas on the FRDM's tree as a user without edgeimg would, in the folder plain/."""
+
+    def run(*arguments, tree="generated/imx93-frdm"):
+        (tmp_path / "plain").mkdir(exist_ok=True)
+        return subprocess.run(
+            [need("kas"), *arguments, tmp_path / tree / "kas.yml"],
+            cwd=tmp_path / "plain",
+            capture_output=True,
+            text=True,
+            timeout=300,
+        )
+
+    return run

@@ -1,0 +1,67 @@
+import contextlib
+import json
+import time
+from pathlib import Path
+
+import yaml
+
+from edgeimg import Catalog
+
+REPOSITORY = Path(__file__).parents[1]
+TREE = Path("generated/imx93-frdm")
+LAYER = TREE / "meta-edgeimg"
+PAIRS = [
+    (board, str(release))
+    for board in Catalog().board_names()
+    for release in Catalog().board(board).releases
+]
+
+
+def snapshot(folder):
+    return {
+        str(path.relative_to(folder)): path.read_bytes()
+        for path in sorted(Path(folder).rglob("*"))
+        if path.is_file()
+    }
+
+
+def manifest(tree=TREE):
+    return json.loads(Path(tree, "manifest.json").read_text())
+
+
+def kas_config(tree=TREE):
+    return yaml.safe_load(Path(tree, "kas.yml").read_text())
+
+
+def local_conf(tree=TREE):
+    (text,) = kas_config(tree)["local_conf_header"].values()
+    return text
+
+
+def claims(result):
+    """The claims of a `check --json`, by name."""
+    (board,) = result.json["machines"]
+    assert not board["errors"], board["errors"]
+    return {claim["name"]: claim for claim in board["claims"]}
+
+
+def not_passing(result):
+    return {
+        name: each["status"] for name, each in claims(result).items() if each["status"] != "pass"
+    }
+
+
+def processes_in(folder):
+    found = []
+    for link in Path("/proc").glob("[0-9]*/cwd"):
+        with contextlib.suppress(OSError):
+            if link.readlink().is_relative_to(folder):
+                found.append(link.parent.name)
+    return found
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
