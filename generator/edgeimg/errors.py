@@ -1,6 +1,7 @@
 """The errors that edgeimg raises. Each class stands for one exit code."""
 
 import contextlib
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -63,7 +64,10 @@ def near_names(name: str, valid: Iterable[str], count: int = 1) -> list[str]:
     from difflib import get_close_matches
 
     by_folded = {known.lower(): known for known in valid}
-    return [by_folded[near] for near in get_close_matches(name.lower()[:200], by_folded, count)]
+    typed = name.lower()[:200]
+    close = get_close_matches(typed, by_folded, count)
+    begun = sorted((known for known in by_folded if known.startswith(typed)), key=len)[:count]
+    return [by_folded[near] for near in close or begun]
 
 
 def suggest(name: str, valid: Iterable[str]) -> str:
@@ -74,9 +78,15 @@ def suggest(name: str, valid: Iterable[str]) -> str:
     return f"use one of: {', '.join(choices)}" if choices else "take it out"
 
 
+def without_credentials(text: str) -> str:
+    """The text with any password or token in a URL blanked out."""
+    return re.sub(r"(https?://|://(?=[^/@\s]*:))[^/@\s]+@", r"\1***@", str(text))
+
+
 def quote(text: str) -> str:
     """A user's text for a message: on one line, and cut if it is long."""
-    return repr(str(text) if len(text) <= 80 else text[:77] + "...")
+    text = without_credentials(text)
+    return repr(text if len(text) <= 80 else text[:77] + "...")
 
 
 @contextlib.contextmanager

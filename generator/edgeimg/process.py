@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import re
 import selectors
 import shutil
 import signal
@@ -12,11 +11,10 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from edgeimg.errors import Fault, HostError
+from edgeimg.errors import Fault, HostError, without_credentials
 
 QUICK_SECONDS = 30
 GRACE_SECONDS = 15
-_CREDENTIALS = re.compile(r"(https?://)[^/@\s]+@")
 
 
 def find_program(name: str, fix: str) -> str:
@@ -74,7 +72,7 @@ def stream(
     with process:
         try:
             for line in _lines(process, deadline):
-                on_line(_CREDENTIALS.sub(r"\1***@", line))
+                on_line(without_credentials(line))
             return process.wait(max(deadline - time.monotonic(), 0))
         except subprocess.TimeoutExpired:
             message = f"{Path(command[0]).name} reached the time limit and was stopped"

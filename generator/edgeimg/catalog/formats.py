@@ -14,6 +14,7 @@ from edgeimg.schema.patterns import (
     PACKAGE,
     PROVIDED,
     SUBFOLDER,
+    TITLE,
     WEB_URL,
 )
 
@@ -43,7 +44,7 @@ class Repair:
 class Bundle:
     """What a runtime, feature, accelerator, base image or release adds to a project."""
 
-    title: str = key(LINE, "A few words for listings and comments.", "")
+    title: str = key(TITLE, "A few words for listings and comments.", "")
     packages: Names = key(_PACKAGES, "Packages for every image.", ())
     tools: Names = key(_PACKAGES, "Packages that a production image leaves out.", ())
     bundled_tools: Mapping[str, Names] = key(
@@ -109,7 +110,7 @@ class Layer:
 @dataclass(frozen=True, kw_only=True)
 class Release:
     version: int = key(Version(1), "The format's version.")
-    title: str = key(LINE, "The vendor's name for the release.")
+    title: str = key(TITLE, "The vendor's name for the release.")
     homepage: str = key(WEB_URL, "Where the release is published.")
     series: str = key(ID, "The Yocto release's code name.")
     distro: str = key(ID, "DISTRO.")
@@ -168,7 +169,7 @@ class Support(Bundle):
 @dataclass(frozen=True, kw_only=True)
 class Board:
     version: int = key(Version(1), "The format's version.")
-    title: str = key(LINE, "The vendor's name for the board.")
+    title: str = key(TITLE, "The vendor's name for the board.")
     yocto_machine: str = key(ID, "MACHINE, which also works as the board's name.")
     aliases: Names = key(_IDS, "The vendor's other names for the board.", ())
     accelerators: Names = key(_IDS, "Files under accelerators/.", ())
@@ -179,7 +180,7 @@ class Board:
 @dataclass(frozen=True, kw_only=True)
 class License:
     version: int = key(Version(1), "The format's version.")
-    title: str = key(LINE, "The licence's name.")
+    title: str = key(TITLE, "The licence's name.")
     text: str = key(LINE, "Where to read it.")
     variable: str = key(LINE, "The BitBake variable that records acceptance.")
     value: str = key(ID, "The word that it then holds.")

@@ -1,4 +1,4 @@
-"""Every key of the project file. The validator, the JSON Schema and the manual come from here."""
+"""Every key of the project file. The validator and the JSON Schema both come from here."""
 
 import re
 from collections.abc import Mapping

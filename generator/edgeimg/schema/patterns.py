@@ -17,7 +17,7 @@ PACKAGE = Pattern(
 )
 PROVIDED = Pattern(
     "a name that recipes provide",
-    r"(virtual/)?[a-z0-9][a-z0-9+.-]{0,127}",
+    _NO_DOTS + r"(virtual/)?[a-z0-9][a-z0-9+.-]{0,127}",
     "write it like virtual/kernel",
 )
 COMMIT = Pattern(
@@ -51,6 +51,11 @@ LINE = Pattern(
     "one line of text",
     rf"[^\n{_NO_CONTROL}]{{1,1000}}",
     "keep it to 1000 characters, with no line breaks or control characters",
+)
+TITLE = Pattern(
+    "a title",
+    r"[\w][\w ,.:+/()'&-]{0,119}",
+    "use up to 120 letters, digits, spaces and , . : + / ( ) ' & -",
 )
 LINES = Pattern(
     "text",

@@ -1,0 +1,23 @@
+# The image for NXP's FRDM guide: a GTKMM3 window and TensorFlow Lite on the Ethos-U65.
+version: 1
+name: digits
+
+machines:
+  imx93-frdm:
+    release: scarthgap-6.6.36
+
+# Read meta-imx/LICENSE.txt. If you accept it, take the # off the next line.
+# accept_licenses: [nxp-eula]
+
+runtimes: [tflite]
+features: [gtkmm3, python]
+packages: [htop]
+
+# The guide's limits, for a host with 8 cores.
+build:
+  threads: 8
+  make_jobs: 8
+  pressure_cpu: 50000
+  pressure_io: 100000
+  pressure_memory: 25000
+  rm_work: true

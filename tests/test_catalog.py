@@ -1,0 +1,120 @@
+"""The board files, `machines` and `init`."""
+
+import hashlib
+import re
+from pathlib import Path
+
+import jsonschema
+import pytest
+import yaml
+
+from edgeimg import Catalog
+from helpers import PAIRS, kas_config, manifest
+from rig.vendor import write
+
+# A release name keeps its pins for good. New pins are a new release, and a new line here.
+PIN_DIGESTS = {
+    "scarthgap-6.6.36": "4235ee2e9fe975be",
+    "walnascar-6.12.49": "09ecb70997caf9a4",
+    "walnascar-community": "a2ea78919c22ff83",
+}
+
+
+@pytest.mark.parametrize("name", sorted({release for _, release in PAIRS}))
+def test_a_release_keeps_its_pins(name):
+    repos = Catalog().release(name).repos
+    pins = sorted(
+        f"{repo} {of.url} {of.commit or of.tag or of.branch}" for repo, of in repos.items()
+    )
+    assert hashlib.sha256("\n".join(pins).encode()).hexdigest()[:16] == PIN_DIGESTS[name]
+
+
+def test_machines(edgeimg):
+    listing = edgeimg("machines", "--json").json
+    frdm = next(board for board in listing["machines"] if board["name"] == "imx93-frdm")
+    assert listing["version"] == 1
+    assert frdm["yocto_machine"] == "imx93-11x11-lpddr4x-frdm"
+    assert [(each["name"], each["default"], each["evidence"]) for each in frdm["releases"]] == [
+        ("scarthgap-6.6.36", True, "resolved"),
+        ("walnascar-6.12.49", False, "documented"),
+    ]
+    assert "walnascar-community *" in edgeimg("machines").out
+    assert edgeimg("machines", "imx93-11x11-lpddr4x-evk").out.startswith("imx93-evk: NXP")
+    unknown = edgeimg("machines", "imx93-frmd")
+    assert (unknown.code, "did you mean 'imx93-frdm'?" in unknown.err) == (2, True)
+
+
+def test_all_means_the_projects_boards_or_else_every_board(edgeimg, project):
+    def boards():
+        return [each["name"] for each in edgeimg("gen", "--all", "--json").json["machines"]]
+
+    assert boards() == Catalog().board_names()
+    project()
+    assert boards() == ["imx93-frdm"]
+
+
+def test_init_pins_the_release_and_overwrites_nothing(edgeimg):
+    assert edgeimg("init", "-m", "imx93frdm", "--name", "digits").code == 0
+    file = Path("edgeimg.yaml")
+    assert yaml.safe_load(file.read_text()) == {
+        "version": 1,
+        "name": "digits",
+        "machines": {"imx93-frdm": {"release": "scarthgap-6.6.36"}},
+    }
+    schema = edgeimg("schema")
+    assert Path("edgeimg.schema.json").read_text() == schema.out
+    jsonschema.validate(yaml.safe_load(file.read_text()), schema.json)
+    assert edgeimg("gen").code == 0
+
+    file.write_text("mine")
+    assert edgeimg("init").code == 2
+    assert file.read_text() == "mine"
+    assert edgeimg("init", "--name", "../x", "--force").code == 2
+
+
+def test_the_commented_keys_of_init_are_valid(edgeimg, public_key):
+    edgeimg("init", "-m", "imx93-frdm")
+    write(Path("meta-acme/conf/layer.conf"), "")
+    file = Path("edgeimg.yaml")
+    # base: vendor does not go with the production profile.
+    file.write_text(re.sub(r"(?m)^# (?!base)(?=[a-z_]+:|  )", "", file.read_text()))
+    assert len(yaml.safe_load(file.read_text())) == 13
+    assert edgeimg("gen").code == 0
+
+
+def test_a_projects_own_board_needs_no_python(edgeimg):
+    write(
+        Path("machines/acme-cam.yaml"),
+        """
+extends: imx93-evk
+title: Acme camera
+yocto_machine: acme-cam
+releases:
+  walnascar-community: {packages: [v4l-utils]}
+""",
+    )
+    assert "(evidence: documented)" in edgeimg("gen", "-m", "acme-cam").out
+    assert kas_config("generated/acme-cam")["machine"] == "acme-cam"
+    packages = manifest("generated/acme-cam")["images"][0]["packages"]
+    assert {"v4l-utils", "tensorflow-lite-ethosu-delegate"} <= set(packages)
+    assert edgeimg("machines", "imx93evk").out.startswith("imx93-evk:")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("extends: imx93-evkk", "machines/acme.yaml:1: there is no board 'imx93-evkk'"),
+        ("extends: acme", "extends itself"),
+        ("extends: imx93-evk\ntitel: x", "machines/acme.yaml:2: unknown key 'titel'"),
+        ("extends: imx93-evk\ndefault_release: x", "machines/acme.yaml:2: acme has no release 'x'"),
+        (
+            "extends: imx93-evk\naccelerators: [x]",
+            "machines/acme.yaml:2: there is no accelerator 'x'",
+        ),
+        ("extends: imx93-evk\ntitle: 'The \"best\" ${@x}'", "machines/acme.yaml:2: title:"),
+    ],
+)
+def test_a_faulty_board_file(edgeimg, text, cause):
+    write(Path("machines/acme.yaml"), text)
+    result = edgeimg("gen", "-m", "acme")
+    assert (result.code, cause in result.err) == (2, True)

@@ -1,0 +1,215 @@
+"""What `gen` writes, judged by kas, oelint-adv, BitBake and the rules of yocto-check-layer."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from edgeimg import Catalog
+from helpers import LAYER, PAIRS, TREE, kas_config, local_conf, manifest, snapshot
+from rig.vendor import commit_all, git, make_layer, write
+
+NO_CHECKOUT = ["--skip", "finish_setup_repos", "--skip", "repos_checkout"]
+
+
+def variants(release):
+    offers = Catalog().release(release)
+    yield ""
+    yield f"""
+        profile: production
+        runtimes: [{", ".join(offers.runtimes)}]
+        features: [{", ".join(offers.features)}]
+        xnnpack: false
+        ssh_keys: [keys/lab.pub]
+        accept_licenses: [nxp-eula, commercial]
+        maintainer: Firmware team <firmware@example.com>
+        build: {{downloads: dl}}
+        """
+    if "vendor" in offers.bases:
+        yield "base: vendor"
+
+
+@pytest.fixture(params=PAIRS, ids="/".join)
+def trees(request, edgeimg, project, public_key):
+    """One board on one release: by default, with everything on, and on the vendor's image."""
+    board, release = request.param
+    folders = []
+    for number, text in enumerate(variants(release)):
+        project(text, f"[{board}]")
+        assert edgeimg("gen", "--release", release, "--out", f"out{number}").code == 0
+        folders.append(Path(f"out{number}", board))
+    return folders
+
+
+def test_kas_loads_every_kas_file(trees, plain_kas):
+    for tree in trees:
+        dumped = plain_kas("dump", "--format", "json", *NO_CHECKOUT, tree=tree)
+        assert dumped.returncode == 0, dumped.stderr
+        config, expected = json.loads(dumped.stdout), manifest(tree)
+        assert (config["machine"], config["distro"]) == (
+            expected["yocto_machine"],
+            expected["distro"],
+        )
+        pins = {
+            name: r.get("commit") or r["tag"] for name, r in config["repos"].items() if "url" in r
+        }
+        assert pins == {repo["name"]: repo["commit"] or repo["tag"] for repo in expected["repos"]}
+        assert local_conf(tree) in (tree / "conf/local.conf.append").read_text()
+
+
+def test_oelint_finds_nothing(trees, need):
+    for tree in trees:
+        layer = tree / "meta-edgeimg"
+        files = [*layer.rglob("*.bb*"), layer / "conf/layer.conf"]
+        options = ["--release", manifest(tree)["series"], "--suppress", "oelint.vars.homepageping"]
+        done = subprocess.run(
+            [need("oelint-adv"), "--quiet", "--jobs", "1", *options, *files],
+            capture_output=True,
+            text=True,
+        )
+        assert (done.returncode, done.stdout + done.stderr) == (0, "")
+
+
+def test_the_rules_of_yocto_check_layer_that_need_no_bitbake(trees):
+    for layer in (tree / "meta-edgeimg" for tree in trees):
+        readme = (layer / "README.md").read_text().lower()
+        assert "maintainer" in readme and "patch" in readme
+        assert re.search(r"[^@]+@[^@]+", readme)
+        assert "readme" not in readme  # the word would turn the three rules above off
+        assert (layer / "SECURITY.md").read_text()
+        assert [path.name for path in (layer / "conf").iterdir()] == ["layer.conf"]
+
+
+def test_the_layer_changes_no_signature_until_it_is_turned_on(edgeimg, project, vendor, plain_kas):
+    vendor()
+    project("xnnpack: false\nprofile: production\naccept_licenses: [nxp-eula]")
+    edgeimg("gen")
+    kas_file = TREE / "kas.yml"
+    turned_on = kas_file.read_text()
+    added = turned_on.replace('DISTROOVERRIDES:append = ":edgeimg"', "")
+    without = added.replace("meta-edgeimg: {prio: 1}", "meta-edgeimg: disabled")
+
+    def signatures(text):
+        kas_file.write_text(text)
+        command = "rm -rf tmp/stamps; bitbake -S none tensorflow-lite ethos-u-driver-stack"
+        assert plain_kas("shell", "-c", command).returncode == 0
+        return {path.name for path in Path("plain/build/tmp/stamps").rglob("*sigdata*")}
+
+    assert signatures(without) == signatures(added) != signatures(turned_on)
+
+
+def test_the_fragments_work_without_kas(edgeimg, project, vendor, tmp_path):
+    sources = vendor()
+    project("xnnpack: false\nbuild: {downloads: cache/dl}")
+    edgeimg("gen")
+    bsp = tmp_path / "bsp"
+    (bsp / "sources").mkdir(parents=True)
+    for folder in [*sources.iterdir(), LAYER.absolute()]:
+        (bsp / "sources" / folder.name).symlink_to(folder)
+    # As NXP's script leaves it: every layer but the FRDM's, and an open log-in.
+    layers = Catalog().release("scarthgap-6.6.36").layers.values()
+    paths = [
+        f"${{BSPDIR}}/sources/{it.repo}/{it.path}" for it in layers if it.repo != "meta-imx-frdm"
+    ]
+    head = f'BSPDIR = "{bsp}"\nBBPATH = "${{TOPDIR}}"\nBBLAYERS = "{" ".join(paths)}"\n'
+    write(bsp / "build/conf/bblayers.conf", head + (TREE / "conf/bblayers.conf.append").read_text())
+    write(bsp / "build/conf/local.conf", (TREE / "conf/local.conf.append").read_text())
+
+    script = f"cd sources/poky && . ./oe-init-build-env {bsp}/build && bitbake -e tensorflow-lite"
+    environment = subprocess.check_output(["bash", "-c", script], cwd=bsp, text=True)
+    assert '\nMACHINE="imx93-11x11-lpddr4x-frdm"\n' in environment
+    assert re.search(
+        r'\nEXTRA_OECMAKE="-DTFLITE_ENABLE_RUY=on +-DTFLITE_ENABLE_XNNPACK=OFF"', environment
+    )
+    assert f'\nDL_DIR="{tmp_path}/cache/dl"\n' in environment
+
+
+def test_the_tree_depends_on_nothing_of_the_host(project, public_key, tmp_path):
+    make_layer(Path("meta-acme"), "acme")
+    project(
+        """
+        features: [python, gtkmm3, opencv]
+        packages: [htop, nano]
+        ssh_keys: [keys/lab.pub]
+        layers: [{path: meta-acme}]
+        build: {downloads: dl, sstate: /mnt/sstate}
+        """
+    )
+    for seed in "12":
+        environment = {**os.environ, "PYTHONHASHSEED": seed, "XDG_CACHE_HOME": f"/dev/null/{seed}"}
+        command = [sys.executable, "-m", "edgeimg", "gen", "--out", seed]
+        subprocess.run(command, env=environment, check=True, capture_output=True)
+    assert snapshot("1") == snapshot("2")
+    for content in snapshot("1").values():
+        assert str(tmp_path).encode() not in content
+        assert b"/mnt/sstate" not in content
+
+
+def test_local_layers_are_given_from_where_kas_starts(edgeimg, project, need, tmp_path):
+    need("git")
+    make_layer(Path("meta-acme"), "acme")
+    project("layers: [{path: meta-acme}]")
+
+    def local_layers(out="generated"):
+        assert edgeimg("gen", "--out", out).code == 0
+        return list(kas_config(Path(out, "imx93-frdm"))["repos"]["meta-edgeimg"]["layers"])
+
+    assert local_layers() == ["meta-edgeimg", "../../meta-acme"]
+    commit_all(tmp_path)
+    assert local_layers() == ["generated/imx93-frdm/meta-edgeimg", "meta-acme"]
+    git(
+        tmp_path, "-c", "protocol.file.allow=always", "submodule", "add", "-q", str(tmp_path), "sub"
+    )
+    assert local_layers("sub/yocto") == ["sub/yocto/imx93-frdm/meta-edgeimg", "meta-acme"]
+
+
+def test_yaml_lookalikes_stay_text(edgeimg, project):
+    commit = "1" * 40
+    project(f"layers: [{{url: 'https://example.com/on', branch: 1.10, commit: {commit}}}]")
+    edgeimg("gen")
+    repo = kas_config()["repos"]["on"]
+    assert (repo["branch"], repo["commit"]) == ("1.10", commit)
+
+
+def test_build_settings_and_raw_lines(edgeimg, project):
+    project("""
+        build:
+          threads: 8
+          make_jobs: 8
+          pressure_cpu: 50000
+          pressure_io: 100000
+          pressure_memory: 25000
+        local_conf: |
+          # a comment
+          A:append = " ${@1 + 1} \\
+              b"
+        """)
+    edgeimg("gen")
+    assert (
+        'BB_NUMBER_THREADS ?= "8"\nPARALLEL_MAKE ?= "-j 8"\nBB_PRESSURE_MAX_CPU ?= "50000"\n'
+        'BB_PRESSURE_MAX_IO ?= "100000"\nBB_PRESSURE_MAX_MEMORY ?= "25000"\n'
+    ) in local_conf()
+    assert local_conf().endswith('# a comment\nA:append = " ${@1 + 1} \\\n    b"\n')
+    assert "${@1 + 1}" not in (TREE / "manifest.json").read_text()
+
+
+def test_gen_says_what_is_open_and_how_to_accept(edgeimg, project, public_key):
+    default = edgeimg("gen", "--machine", "imx93-frdm")
+    assert "(evidence: resolved)" in default.out
+    assert "without a password" in default.err
+    assert "--accept-license nxp-eula" in default.err
+    assert "ACCEPT_FSL_EULA" not in local_conf()
+
+    project("ssh_keys: [keys/lab.pub]\nfeatures: [gtkmm3]")
+    closed = edgeimg("gen", "--accept-license", "nxp-eula")
+    assert closed.err == ""
+    assert closed.out.endswith("Next: edgeimg check --accept-license nxp-eula\n")
+    assert 'ACCEPT_FSL_EULA = "1"' in local_conf()
+    assert manifest()["features"] == ["gtkmm3", "weston"]
+
+    project("profile: production")
+    assert "nobody can log in to edgeimg-image-test" in edgeimg("gen").err
