@@ -9,6 +9,9 @@ releases:
     evidence: resolved
     evidence_note: poky and meta-arm were read from public copies with upstream's commit ids.
     layers: [imx-frdm-release]
+    vendor_setup: |
+      git clone -b imx-frdm-1.0 https://github.com/nxp-imx-support/meta-imx-frdm sources/meta-imx-frdm
+      source sources/meta-imx-frdm/tools/imx-frdm-setup.sh -b build
   walnascar-6.12.49:
     evidence: documented
     evidence_note: >-

@@ -78,6 +78,25 @@ def test_production_gives_a_closed_image_and_a_test_image(edgeimg, project, vend
     assert not any("-test-" in path for path in product["artefacts"])
 
 
+def test_a_build_whose_image_is_gone_fails(edgeimg, project, vendor):
+    vendor()
+    project(ACCEPTED)
+    report, _ = built(edgeimg("build", "--json"))
+    archive = next(Path(path) for path in report["artefacts"] if path.endswith(".tar"))
+    archive.resolve().unlink()
+    archive.with_name("edgeimg-image-old.build-id.json").touch()
+    result = edgeimg("build")
+    assert (result.code, "lacks what it built" in result.err) == (1, True)
+
+
+def test_an_edited_tree_is_refused_even_in_a_dry_run(edgeimg, project):
+    project(ACCEPTED)
+    edgeimg("gen")
+    (TREE / "kas.yml").write_text("# mine")
+    assert [edgeimg("build", *flags).code for flags in ([], ["--dry-run"])] == [1, 1]
+    assert (TREE / "kas.yml").read_text() == "# mine"
+
+
 def test_sdk(edgeimg, project, vendor):
     vendor()
     project(ACCEPTED)

@@ -69,6 +69,10 @@ def test_init_pins_the_release_and_overwrites_nothing(edgeimg):
     file.write_text("mine")
     assert edgeimg("init").code == 2
     assert file.read_text() == "mine"
+    assert edgeimg("init", "-c", ".", "--force").code == 2
+    assert edgeimg("init", "-c", "second.yaml").code == 0
+    Path("edgeimg.schema.json").write_text("mine")
+    assert edgeimg("init", "-c", "third.yaml").code == 2
     assert edgeimg("init", "--name", "../x", "--force").code == 2
 
 

@@ -166,8 +166,8 @@ def test_settings_that_something_else_undoes_fail(edgeimg, project, vendor, publ
     )
     result = edgeimg("check", "--json")
     found = claims(result)
-    assert "Keeping your edit" in result.err
     assert not_passing(result) == {
+        "tree": "unknown",
         "package:ethos-u-firmware": "fail",
         "closed:edgeimg-image": "fail",
         "provider:virtual/kernel": "fail",
@@ -177,6 +177,32 @@ def test_settings_that_something_else_undoes_fail(edgeimg, project, vendor, publ
         "ends up with -DTFLITE_ENABLE_XNNPACK:BOOL=ON" in found["setting:xnnpack:tflite"]["detail"]
     )
     assert found["provider:virtual/kernel"]["detail"].startswith("linux-acme provides it")
+
+
+def test_what_would_stop_the_package_manager_or_open_production_fails(edgeimg, project, vendor):
+    vendor()
+    project("""
+        profile: production
+        packages: [rival-of-udev]
+        local_conf: |
+          PACKAGE_EXCLUDE = "htop"
+          RDEPENDS:ethos-u-firmware:append = " htop dropbear"
+        """)
+    found = claims(edgeimg("check", "--json", "--image", "edgeimg-image"))
+    assert found["graph:edgeimg-image"]["detail"] == (
+        "ethos-u-firmware needs htop, which is excluded; rival-of-udev conflicts with udev"
+    )
+    assert found["closed:edgeimg-image"]["detail"] == "it installs dropbear (for ethos-u-firmware)"
+
+
+def test_a_slip_in_an_edited_kas_file_is_bad_input(edgeimg, project, vendor):
+    sources = vendor()
+    project()
+    edgeimg("gen")
+    for slip in ("repos: [", "repos: text"):
+        (TREE / "kas.yml").write_text(slip)
+        result = edgeimg("check", "--layers", sources)
+        assert (result.code, f"{TREE}/kas.yml:" in result.err) == (2, True)
 
 
 def test_a_dynamic_package_is_unknown_until_allowed(edgeimg, project, vendor):

@@ -70,6 +70,9 @@ def test_all_faults_come_in_one_go_with_line_and_nearest_name(edgeimg, project):
         ("---\nname: other", 3, "a second YAML document"),
         ("name: a\x07b", 3, "control character"),
         ("name: imx", 3, "gives meta-imx, and that layer exists"),
+        ("name:", 3, "not an empty value"),
+        ("layers: [{repo: meta-openembedded}]", 3, "the top of meta-openembedded is not a layer"),
+        ("features: [gtkmm3]\nremove: {features: [weston]}", 4, "'GTK 3 for C++' needs it"),
         ("name: base", 3, "belong to OE-Core"),
         ("name: my_product", 3, "not a project name"),
         ("local_conf: [FOO = bar]", 3, "cannot parse the line that starts with 'FOO'"),
@@ -262,6 +265,31 @@ def test_what_a_board_has_no_use_for_is_an_error_only_under_it(edgeimg, text):
     assert edgeimg("gen").code == 0
     write(Path("edgeimg.yaml"), f"{{version: 1, machines: {{imx93-frdm: {{{text}}}}}}}")
     assert edgeimg("gen").code == 2
+
+
+def test_runtimes_are_those_named_and_those_that_features_need(project):
+    for text, runtimes in [
+        ("", ["tflite"]),
+        ("runtimes: []", []),
+        ("runtimes: [onnxruntime]", ["onnxruntime"]),
+        ("runtimes: [onnxruntime]\nfeatures: [nnstreamer]", ["onnxruntime", "tflite"]),
+    ]:
+        project(text)
+        assert list(make_plans()[0].manifest.runtimes) == runtimes
+
+
+def test_a_top_level_removal_that_matches_nothing_is_warned_of(edgeimg, project):
+    project("features: [opencv]\nremove: {features: [opncv]}")
+    assert "warning: edgeimg.yaml:4: cannot remove 'opncv'" in edgeimg("gen").err
+
+
+def test_a_loop_of_links_is_no_crash(edgeimg, project):
+    Path("loop").symlink_to("loop")
+    project("ssh_keys: [loop]\nlayers: [{path: loop}]")
+    assert edgeimg("gen").code == 2
+    project()
+    assert edgeimg("gen", "--out", "loop").code == 3
+    assert edgeimg("check", "--work-dir", "loop").code == 3
 
 
 def test_anchors_and_merges(project):

@@ -72,7 +72,7 @@ def test_added_files_stay_and_one_in_the_way_is_not_overwritten(edgeimg, project
     assert edgeimg("gen").code == 1
     assert APPEND.read_text() == "mine"
     project("name: other")
-    assert edgeimg("gen", "--force").code == 0
+    assert f"warning: {added[0]}: its layer is gone" in edgeimg("gen", "--force").err
     assert [path.read_text() for path in added] == ["mine", "mine"]
 
 

@@ -110,11 +110,9 @@ def test_the_fragments_work_without_kas(edgeimg, project, vendor, tmp_path):
     (bsp / "sources").mkdir(parents=True)
     for folder in [*sources.iterdir(), LAYER.absolute()]:
         (bsp / "sources" / folder.name).symlink_to(folder)
-    # As NXP's script leaves it: every layer but the FRDM's, and an open log-in.
+    # As NXP's script leaves it: with every layer of the release.
     layers = Catalog().release("scarthgap-6.6.36").layers.values()
-    paths = [
-        f"${{BSPDIR}}/sources/{it.repo}/{it.path}" for it in layers if it.repo != "meta-imx-frdm"
-    ]
+    paths = [f"${{BSPDIR}}/sources/{it.repo}/{it.path}" for it in layers]
     head = f'BSPDIR = "{bsp}"\nBBPATH = "${{TOPDIR}}"\nBBLAYERS = "{" ".join(paths)}"\n'
     write(bsp / "build/conf/bblayers.conf", head + (TREE / "conf/bblayers.conf.append").read_text())
     write(bsp / "build/conf/local.conf", (TREE / "conf/local.conf.append").read_text())
@@ -213,3 +211,16 @@ def test_gen_says_what_is_open_and_how_to_accept(edgeimg, project, public_key):
 
     project("profile: production")
     assert "nobody can log in to edgeimg-image-test" in edgeimg("gen").err
+
+
+def test_production_leaves_out_the_demos_of_the_bsp_and_of_opencv(edgeimg, project):
+    project("profile: production\nfeatures: [opencv]")
+    edgeimg("gen")
+    product, test = manifest()["images"]
+    assert {"imx-m33-demos", "opencv", "openssh-sshd"} <= set(product["absent_packages"])
+    assert "python3-opencv" in product["packages"]
+    assert "opencv" in test["packages"]
+
+    project("profile: production\npackages: [openssh]")
+    edgeimg("gen")
+    assert "openssh-sshd" not in manifest()["images"][0]["absent_packages"]

@@ -22,6 +22,11 @@ def cache_dir(purpose: str) -> Path | None:
     return folder
 
 
+def real(path: Path) -> Path:
+    """Path.resolve(), but a loop of links is left for the first use to report as an OSError."""
+    return Path(os.path.realpath(path))
+
+
 def shown(path: Path) -> str:
     """A path as a user would type it: relative where it lies under the current folder."""
     path = path.absolute()

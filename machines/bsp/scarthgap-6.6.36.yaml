@@ -5,10 +5,9 @@ title: NXP i.MX Linux 6.6.36-2.1.0
 series: scarthgap
 open_login: [debug-tweaks]
 has_unpackdir: false
-vendor_setup: |
+vendor_checkout: |
   repo init -u https://github.com/nxp-imx/imx-manifest -b imx-linux-scarthgap -m imx-6.6.36-2.1.0.xml
   repo sync
-  source imx-setup-release.sh -b build
 repos:
   poky:
     url: https://git.yoctoproject.org/poky
@@ -65,6 +64,7 @@ layers:
   fsl-bsp-release: {repo: meta-imx, path: meta-imx-bsp}
   fsl-sdk-release: {repo: meta-imx, path: meta-imx-sdk}
   imx-machine-learning: {repo: meta-imx, path: meta-imx-ml}
+  v2x-imx: {repo: meta-imx, path: meta-imx-v2x, optional: true}
   meta-arm: {repo: meta-arm, path: meta-arm}
   arm-toolchain: {repo: meta-arm, path: meta-arm-toolchain}
   clang-layer: {repo: meta-clang, optional: true}
@@ -75,4 +75,4 @@ layers:
   parsec-layer: {repo: meta-security, path: meta-parsec, optional: true, needs: [clang-layer]}
   tpm-layer: {repo: meta-security, path: meta-tpm, optional: true}
   virtualization-layer: {repo: meta-virtualization, optional: true, needs: [filesystems-layer]}
-  imx-frdm-release: {repo: meta-imx-frdm, path: meta-imx-bsp, optional: true, in_vendor_setup: false}
+  imx-frdm-release: {repo: meta-imx-frdm, path: meta-imx-bsp, optional: true}

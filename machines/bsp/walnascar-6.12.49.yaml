@@ -1,10 +1,9 @@
 # Pins: NXP's imx-6.12.49-2.2.0.xml. Layer order: imx-setup-release.sh as it was in 6.12.34.
 extends: [include/imx-walnascar, include/meta-imx]
 title: NXP i.MX Linux 6.12.49-2.2.0
-vendor_setup: |
+vendor_checkout: |
   repo init -u https://github.com/nxp-imx/imx-manifest -b imx-linux-walnascar -m imx-6.12.49-2.2.0.xml
   repo sync
-  source imx-setup-release.sh -b build
 repos:
   meta-freescale-distro:
     url: https://github.com/Freescale/meta-freescale-distro
@@ -38,6 +37,7 @@ layers:
   fsl-bsp-release: {repo: meta-imx, path: meta-imx-bsp}
   fsl-sdk-release: {repo: meta-imx, path: meta-imx-sdk}
   imx-machine-learning: {repo: meta-imx, path: meta-imx-ml}
+  v2x-imx: {repo: meta-imx, path: meta-imx-v2x, optional: true}
   meta-arm: {repo: meta-arm, path: meta-arm}
   arm-toolchain: {repo: meta-arm, path: meta-arm-toolchain}
   clang-layer: {repo: meta-clang, optional: true}

@@ -4,9 +4,9 @@ title: FSL Community BSP on walnascar
 homepage: https://github.com/Freescale/meta-freescale
 distro: poky
 disk_image: .wic.gz
-vendor_setup: |
-  # In a checkout of the FSL Community BSP, with its layers at the commits in kas.yml:
-  source setup-environment build
+vendor_checkout: |
+  # Start in a checkout of the FSL Community BSP, with its layers at the commits in kas.yml.
+vendor_setup: source setup-environment build
 layers:
   meta-freescale-ml: {repo: meta-freescale-ml, in_vendor_setup: false}
 always:

@@ -31,6 +31,8 @@ do_install() {
     "litert": 'EXTRA_OECMAKE = "-DTFLITE_ENABLE_XNNPACK=on"\n',
     "flatbuffers": "",
     "htop": "",
+    "rival-of-udev": 'RCONFLICTS:${PN} = "udev"\n',
+    "dropbear": "",
     "weston": "",
     "weston-init": "",
     "linux-acme": 'PROVIDES = "virtual/kernel"\n',

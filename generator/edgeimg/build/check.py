@@ -40,13 +40,14 @@ def check(
     request = {
         "config": [],
         "images": [each.name for each in images],
+        "packages": sorted({package for each in images for package in each.packages}),
         "tasks": ["do_build", "do_populate_sdk"] if sdk else ["do_build"],
         "variables": variables,
     }
 
     workspace = Workspace(plan, options or RunOptions(), "check", DEFAULT_MINUTES)
     with workspace.opened():
-        claims = checkouts.check_out(workspace)
+        claims = [checkouts.tree_claim(plan), *checkouts.check_out(workspace)]
         answer, outcome = probe.ask(workspace, request)
 
     counts = {}

@@ -9,6 +9,8 @@ from edgeimg.build.claims import Claim
 from edgeimg.build.workspace import Outcome, Workspace
 from edgeimg.errors import Fault, HostError, Rejected, Where
 from edgeimg.files import replace_text
+from edgeimg.layer.changes import compare
+from edgeimg.layer.plan import Plan
 from edgeimg.locations import shown
 from edgeimg.manifest import Repo
 from edgeimg.process import QUICK_SECONDS
@@ -45,6 +47,17 @@ def locked_commits(workspace: Workspace) -> dict[str, str]:
 
 def _child(node: Node | None, key: str) -> Node | None:
     return node.get(Text(key)) if isinstance(node, Table) else None
+
+
+def tree_claim(plan: Plan) -> Claim:
+    """Whether the tree is the one that the manifest describes."""
+    differing = [change.path for change in compare(plan).files]
+    if not differing:
+        return Claim("tree", "pass", f"{shown(plan.tree)} is as generated")
+    detail = f"{shown(plan.tree)} differs from the project in {', '.join(differing)}"
+    return Claim(
+        "tree", "unknown", detail, "'edgeimg gen --check' shows how; 'gen --force' undoes it"
+    )
 
 
 def pin_claims(workspace: Workspace) -> list[Claim]:

@@ -1,5 +1,6 @@
 """`build`: runs kas, and believes it only once the artefacts are there."""
 
+import contextlib
 import glob
 import json
 import os
@@ -11,7 +12,7 @@ from edgeimg.build.workspace import RunOptions, Workspace
 from edgeimg.errors import Fault, InputError, Rejected
 from edgeimg.layer.advice import unaccepted
 from edgeimg.layer.plan import Plan
-from edgeimg.locations import shown
+from edgeimg.locations import real, shown
 
 DEFAULT_MINUTES = 48 * 60
 _STAMP = ".build-id.json"
@@ -37,7 +38,7 @@ def _arguments(image: str, sdk: bool) -> tuple[str, ...]:
 def build_command(
     plan: Plan, options: RunOptions | None = None, *, image: str | None = None, sdk: bool = False
 ) -> str:
-    """The shell command that `build_image` would run. Nothing is written, and it refuses alike."""
+    """The shell command that `build_image` would run. Nothing is written."""
     refuse_unaccepted(plan)
     workspace = Workspace(plan, options or RunOptions(), "build", DEFAULT_MINUTES)
     checkouts.refuse_foreign_state(workspace)
@@ -53,6 +54,7 @@ def build_image(
     workspace = Workspace(plan, options or RunOptions(), "build", DEFAULT_MINUTES)
     see_log = f"see {shown(workspace.log)}"
     with workspace.opened():
+        checkouts.refuse_unless_passed([checkouts.tree_claim(plan)])
         checkouts.refuse_unless_passed(checkouts.check_out(workspace))
         outcome = workspace.run(*_arguments(name, sdk))
         if outcome.exit_code:
@@ -71,8 +73,9 @@ def build_image(
     else:
         build_id, artefacts = _image_files(images, name, plan)
     if not artefacts:
-        message = f"BitBake succeeded, but {shown(sdks if sdk else images)} has nothing of {name}"
-        raise Rejected(Fault(message, see_log))
+        message = f"BitBake succeeded, but {shown(sdks if sdk else images)} lacks what it built"
+        fix = f"if it was moved or deleted, run 'bitbake -c clean {name}' in 'kas shell'; {see_log}"
+        raise Rejected(Fault(message, fix))
     return BuildResult(name, build_id, tuple(artefacts), workspace.log)
 
 
@@ -85,24 +88,29 @@ def _deploy_folders(workspace: Workspace) -> tuple[Path, Path]:
 
     def on_host(variable: str) -> Path:
         inside = os.path.relpath(str(answer["config"][variable]), answer["config"]["TOPDIR"])
-        return (workspace.build_dir / inside).resolve()
+        return real(workspace.build_dir / inside)
 
     return on_host("DEPLOY_DIR_IMAGE"), on_host("DEPLOY_DIR") / "sdk"
 
 
 def _image_files(folder: Path, image: str, plan: Plan) -> tuple[str | None, list[Path]]:
-    """The newest build's id and files, under the names that have no date where there are such."""
-    stamps = [
-        path
-        for path in folder.glob(f"{image}*{_STAMP}")
-        if path.exists() and json.loads(path.read_bytes())["image"] == image
-    ]
+    """The newest build's id and files, by their undated names. Without its image, it has none."""
+    stamps = {}
+    for path in folder.glob(f"{image}*{_STAMP}"):
+        with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
+            if (content := json.loads(path.read_bytes()))["image"] == image:
+                stamps[path] = content["build_id"], content["types"]
     if not stamps:
         return None, []
     stamp = max(stamps, key=lambda path: (path.stat().st_mtime_ns, path.is_symlink()))
-    patterns = [
-        glob.escape(stamp.name.removesuffix(_STAMP)) + ".*",
-        *map(str, plan.release.boot_files),
-    ]
+    (build_id, types), stem = stamps[stamp], stamp.name.removesuffix(_STAMP)
+    patterns = [glob.escape(stem) + ".*", *map(str, plan.release.boot_files)]
     files = [path for pattern in patterns for path in sorted(folder.glob(pattern)) if path.exists()]
-    return json.loads(stamp.read_bytes())["build_id"], files
+
+    # Not every image type gives a file of that ending, but the one for the card must.
+    endings = [f".{each}" for each in types]
+    wanted = [plan.release.disk_image] if plan.release.disk_image in endings else endings
+    has_image = any(
+        path.name.removeprefix(stem) in wanted and path.stat().st_size for path in files
+    )
+    return build_id, files if has_image else []

@@ -1,6 +1,7 @@
 """Holds BitBake's answers against the manifest."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -45,7 +46,10 @@ class Judge:
         graph, name = self._graphs[image], f"graph:{image}"
         if not resolves((image, graph)):
             first = next(iter(graph["errors"]), "BitBake found no task to run")
-            return Claim(name, "fail", first.strip())
+            # BitBake names recipes by their whole path, which hides the cause.
+            return Claim(name, "fail", re.sub(r"/\S+/(?=\S+\.bb\b)", "", first.strip()))
+        if graph["clashes"]:
+            return Claim(name, "fail", "; ".join(graph["clashes"]), "do without one of the two")
         for file in sorted(self._plan.checked_layers[0].glob("recipes-*/*/*.bb")):
             recipe = file.stem.split("_")[0]
             if len(files := self._answer["recipe_files"].get(recipe, [])) > 1:

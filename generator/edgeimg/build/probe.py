@@ -15,6 +15,7 @@ class Graph(TypedDict):
     tasks: int
     providers: dict[str, str]  # provided name: recipe
     packages: dict[str, str]  # name: what asked for it
+    clashes: list[str]  # why the package manager would fail
 
 
 class Answer(TypedDict):

@@ -6,6 +6,7 @@ It cannot import edgeimg, and must work on Python 3.8.
 
 from __future__ import annotations
 
+import functools
 import json
 import logging
 import re
@@ -40,6 +41,7 @@ def main(request_file: str, answer_file: str) -> None:
 
 def survey(tinfoil: Any, request: dict[str, Any]) -> dict[str, Any]:
     cache = tinfoil.cooker_data
+    parsed = functools.lru_cache(maxsize=None)(tinfoil.parse_recipe_file)
     providers: dict[str, list[str]] = {}
     for table in (cache.packages, cache.rproviders):
         for package, files in table.items():
@@ -61,16 +63,21 @@ def survey(tinfoil: Any, request: dict[str, Any]) -> dict[str, Any]:
             "tasks": len(graph.get("tdepends", {})),
             "providers": {name: each[0] for name, each in graph.get("providermap", {}).items()},
             "packages": {},
+            "clashes": [],
         }
         if image in files:
-            data = tinfoil.parse_recipe_file(files[image])
-            images[image]["packages"] = installed(data, cache, providers, set(files.values()))
+            data = parsed(files[image])
+            packages, clashes = installed(data, cache, providers, set(files.values()))
+            for package in (each for each in request["packages"] if each in packages):
+                for file in set(files.values()).intersection(providers.get(package, ())):
+                    rivals = conflicts(parsed(file), package).intersection(packages)
+                    clashes += [f"{package} conflicts with {rival}" for rival in sorted(rivals)]
+            images[image].update(packages=packages, clashes=clashes)
 
     values: dict[str, dict[str, Any]] = {}
     for recipe, variables in request["variables"].items():
         if file := built.get(recipe) or tinfoil.find_best_provider(recipe)[3]:
-            data = tinfoil.parse_recipe_file(file)
-            values[recipe] = {variable: data.getVar(variable) for variable in variables}
+            values[recipe] = {variable: parsed(file).getVar(variable) for variable in variables}
 
     return {
         "images": images,
@@ -120,8 +127,9 @@ def resolve(tinfoil: Any, targets: list[str]) -> tuple[dict[str, Any], list[str]
 
 def installed(
     image: Any, cache: Any, providers: dict[str, list[str]], built: set[str]
-) -> dict[str, str]:
-    """The packages that the metadata puts in an image, each with what asked for it.
+) -> tuple[dict[str, str], list[str]]:
+    """The packages that the metadata puts in an image, each with what asked for it, and the
+    exclusions that would stop the package manager.
 
     Shared libraries, which packaging finds in the compiled files, are not among them.
     """
@@ -132,16 +140,33 @@ def installed(
     excluded, not_recommended = set(words("PACKAGE_EXCLUDE")), set(words("BAD_RECOMMENDATIONS"))
     recommending = image.getVar("NO_RECOMMENDATIONS") != "1"
     found: dict[str, str] = {}
+    clashes = []
     queue = [(package, image.getVar("PN")) for package in words("PACKAGE_INSTALL")]
     for package, asker in queue:  # grows as it goes
         if package in found or package in excluded:
             continue
         found[package] = asker
         for file in built.intersection(providers.get(package, ())):
-            queue += [(each, package) for each in cache.rundeps[file].get(package, ())]
+            needed = cache.rundeps[file].get(package, ())
+            queue += [(each, package) for each in needed]
+            clashes += [
+                f"{package} needs {each}, which is excluded"
+                for each in excluded.intersection(needed)
+            ]
             recommended = cache.runrecs[file].get(package, ()) if recommending else ()
             queue += [(each, package) for each in recommended if each not in not_recommended]
-    return found
+    return found, clashes
+
+
+def conflicts(recipe: Any, package: str) -> set[str]:
+    """What a package conflicts with in any version, apart from the names that it provides."""
+    import bb.utils
+
+    def names(variable: str) -> dict[str, Any]:
+        return dict(bb.utils.explode_dep_versions2(recipe.getVar(f"{variable}:{package}") or ""))
+
+    always = {name for name, versions in names("RCONFLICTS").items() if not versions}
+    return always - {package, *names("RPROVIDES")}
 
 
 if __name__ == "__main__":

@@ -18,7 +18,9 @@ from edgeimg.build import server
 from edgeimg.errors import Fault, HostError, InputError, Where, quote
 from edgeimg.files import exclusive, replace_text
 from edgeimg.layer.plan import Plan
-from edgeimg.locations import shown
+from edgeimg.locations import real, shown
+from edgeimg.schema import document
+from edgeimg.schema.document import Table, Text
 
 # kas lets these override the kas file, or hands them to BitBake, without a word. TMPDIR would
 # move every board's build into the system's temporary folder.
@@ -56,9 +58,9 @@ class Outcome(NamedTuple):
 class Workspace:
     def __init__(self, plan: Plan, options: RunOptions, purpose: str, default_minutes: int) -> None:
         self.plan, self.options = plan, options
-        self.folder = options.work_dir.resolve() / plan.manifest.machine
+        self.folder = real(options.work_dir) / plan.manifest.machine
         self.build_dir = self.folder / "build"
-        self.checkouts = options.layers.resolve() if options.layers else self.folder
+        self.checkouts = real(options.layers) if options.layers else self.folder
         self.kas_file = self.folder / "kas-with-layers.yml" if options.layers else plan.kas_file
         self.log = self.folder / "logs" / f"{purpose}-{time.strftime('%Y%m%d-%H%M%S')}.log"
         self._deadline = time.monotonic() + 60 * (options.timeout_minutes or default_minutes)
@@ -104,7 +106,7 @@ class Workspace:
             folder = self.plan.shared_folders.get(variable, self.folder.parent / default)
             # A value from the environment would beat the project's own weak assignment.
             if os.environ.get(variable) or not re.search(rf"(?m)^{variable}\b", own_lines):
-                variables[variable] = os.path.abspath(os.environ.get(variable) or folder)  # noqa: PTH100
+                variables[variable] = str(real(Path(os.environ.get(variable) or folder)))
         return Command(variables, [program, plugin, *arguments, str(self.kas_file)])
 
     @contextlib.contextmanager
@@ -112,6 +114,7 @@ class Workspace:
         """Make the folder and keep others out of it. No BitBake is left running afterwards."""
         if not self.plan.kas_file.is_file():
             raise InputError(Fault("the tree has not been generated", "run 'edgeimg gen'"))
+        self._refuse_broken_kas_file()
         process.find_program("git", "install git")
         try:
             if not self.folder.parent.exists():
@@ -129,6 +132,18 @@ class Workspace:
             where = Where(shown(Path(error.filename or self.folder)))
             fix = "free some space or check the permissions"
             raise HostError(Fault(f"cannot work here: {error.strerror}", fix, where)) from None
+
+    def _refuse_broken_kas_file(self) -> None:
+        """`check` keeps edits, and kas would report a slip in this one without a line."""
+        faults: list[Fault] = []
+        config = document.load(self.plan.kas_file, faults)
+        repos = config.get(Text("repos")) if isinstance(config, Table) else None
+        if not (
+            isinstance(repos, Table) and all(isinstance(each, Table) for each in repos.values())
+        ):
+            faults.append(Fault("'repos' must be a map of maps", "undo the edit", config.where))
+        if faults:
+            raise InputError(*faults)
 
     def _kas_file_with_layers(self) -> str:
         """The tree's kas file without URLs, so that kas runs no git command on the checkouts."""

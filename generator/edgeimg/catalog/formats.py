@@ -47,12 +47,14 @@ class Bundle:
     title: str = key(TITLE, "A few words for listings and comments.", "")
     packages: Names = key(_PACKAGES, "Packages for every image.", ())
     tools: Names = key(_PACKAGES, "Packages that a production image leaves out.", ())
+    demos: Names = key(_PACKAGES, "Packages that the BSP recommends and production refuses.", ())
     bundled_tools: Mapping[str, Names] = key(
         MapOf(PACKAGE, _TEXTS),
         "By recipe, the tools and demos in its main package. Production splits them off.",
         {},
     )
     layers: Names = key(_IDS, "Optional layers to turn on, by collection.", ())
+    runtimes: Names = key(_IDS, "Runtimes that come with this.", ())
     features: Names = key(_IDS, "Features that come with this.", ())
     licenses: Names = key(_IDS, "Licences that must be accepted to build this.", ())
     distro_features: Names = key(_IDS, "DISTRO_FEATURES that this needs.", ())
@@ -65,6 +67,7 @@ class Bundle:
     )
     local_conf: tuple[Snippet, ...] = key(_SNIPPETS, "Lines for local.conf.", ())
     image_conf: tuple[Snippet, ...] = key(_SNIPPETS, "Lines for the image recipe.", ())
+    production_conf: tuple[Snippet, ...] = key(_SNIPPETS, "The same, for production only.", ())
     notes: Names = key(_TEXTS, "What `gen` tells the user.", ())
 
 
@@ -117,7 +120,8 @@ class Release:
     distro_features: Names = key(_IDS, "Those that the distro has and a bundle asks for.", ())
     open_login: Names = key(_IDS, "The IMAGE_FEATURES that let root in without a password.")
     has_unpackdir: bool = key(Flag(), "Local files unpack to UNPACKDIR, not WORKDIR.")
-    vendor_setup: str = key(LINES, "The vendor's own way to a build folder, as commands.")
+    vendor_checkout: str = key(LINES, "The vendor's own way to get the layers, as commands.")
+    vendor_setup: str = key(LINES, "The vendor's own way from there to a build folder.")
     vendor_sources: str = key(LINE, "Where bblayers.conf finds the checkouts after that.")
     disk_image: str | None = key(LINE, "The ending of the image to write to a card.", None)
     boot_files: Names = key(_TEXTS, "Further artefacts, as patterns in the deploy folder.", ())
@@ -164,6 +168,7 @@ class Support(Bundle):
         Choice("documented", "resolved", "built", "booted"), "How far this pair is proven."
     )
     evidence_note: str = key(LINE, "What the level rests on, or what the next one lacks.", "")
+    vendor_setup: str | None = key(LINES, "The board's own, in place of the release's.", None)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,7 +7,9 @@ import click
 
 from edgeimg.build.images import BuildResult, build_command, build_image, refuse_unaccepted
 from edgeimg.cli import options, output, running
+from edgeimg.layer.changes import compare
 from edgeimg.layer.plan import Plan
+from edgeimg.layer.writer import refuse_losses
 from edgeimg.locations import shown
 
 
@@ -26,7 +28,10 @@ def command(image: str | None, sdk: bool, dry_run: bool, **flags: Any) -> int:
         refuse_unaccepted(plan)
         plan.image(image)
     output.faults("warning", dict.fromkeys(each for plan in plans for each in plan.warnings))
-    if not dry_run:
+    if dry_run:
+        refuse_losses([] if trees.force else map(compare, plans))
+        output.status("Nothing is written. A real run first makes the tree and the work folder.")
+    else:
         running.regenerate(plans, force=trees.force, keep_edits=False)
 
     def show_command(plan: Plan) -> dict[str, Any]:

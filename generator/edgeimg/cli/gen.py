@@ -42,6 +42,7 @@ def command(only_check: bool, **flags: Any) -> int:
         for note in dict.fromkeys(note for plan in plans for note in plan.notes):
             output.say(f"{output.label('note')}: {note}")
     if not only_check:
+        output.stranded(path for each in changes for path in each.stranded())
         output.faults("warning", dict.fromkeys(each for plan in plans for each in plan.warnings))
     if not trees.as_json and (drift or not only_check):
         edited = only_check and any(file.by_user for each in changes for file in each.files)

@@ -3,11 +3,13 @@
 import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import click
 
-from edgeimg.errors import Fault
+from edgeimg.errors import Fault, Where
+from edgeimg.locations import shown
 
 _COLOURS = {
     "error": "red",
@@ -36,6 +38,11 @@ def status(text: str) -> None:
 def faults(kind: str, found: Iterable[Fault]) -> None:
     for fault in found:
         status(f"{label(kind)}: {fault}")
+
+
+def stranded(paths: Iterable[Path]) -> None:
+    fix = "move it to a layer in use"
+    faults("warning", (Fault("its layer is gone", fix, Where(shown(path))) for path in paths))
 
 
 def faults_as_json(found: Iterable[Fault]) -> list[dict[str, Any]]:

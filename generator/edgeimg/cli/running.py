@@ -82,8 +82,7 @@ def regenerate(plans: Sequence[Plan], *, force: bool, keep_edits: bool) -> None:
     for changes in generate(plans, force=force, keep_edits=keep_edits):
         if changes.files:
             output.status(f"Generated {shown(changes.tree)}")
-        for path in changes.kept_edits:
-            output.status(f"Keeping your edit of {shown(changes.tree / path)}")
+        output.stranded(changes.stranded())
 
 
 def for_each_board(

@@ -29,7 +29,13 @@ class Changes:
     tree: Path
     files: tuple[Change, ...]
     unchanged: int
-    kept_edits: tuple[str, ...] = ()
+
+    def stranded(self) -> list[Path]:
+        """The user's files in a layer that is no longer wanted, as after a new project name."""
+        gone = {self.tree / change.path for change in self.files if change.new is None}
+        layers = sorted(path.parents[1] for path in gone if path.match("conf/layer.conf"))
+        files = (path for layer in layers for path in sorted(layer.rglob("*")))
+        return [path for path in files if path.is_file() and path not in gone]
 
     def diff(self) -> str:
         """A unified diff from the tree on disk to the generated one."""

@@ -9,6 +9,7 @@ from edgeimg.manifest import Image, Setting
 from edgeimg.templating import render_template
 
 _SSH_SERVER = "packagegroup-core-ssh-openssh"
+_SSH_DAEMONS = ("dropbear", "openssh-sshd")
 
 
 def unique(words: Iterable[str]) -> Names:
@@ -49,6 +50,23 @@ def _split_tools(selection: Selection) -> dict[str, Names]:
 def tool_packages(selection: Selection) -> Names:
     named = {tool for bundle in selection.bundles for tool in bundle.tools}
     return tuple(sorted(named | {f"{recipe}-tools" for recipe in _split_tools(selection)}))
+
+
+def demos(selection: Selection) -> Names:
+    bundles = selection.bundles if selection.production else []
+    named = unique(demo for bundle in bundles for demo in bundle.demos)
+    return tuple(demo for demo in named if demo not in selection.settings.packages)
+
+
+def image_conf(selection: Selection) -> tuple[Snippet, ...]:
+    return tuple(
+        snippet
+        for bundle in selection.bundles
+        for snippet in (
+            *bundle.image_conf,
+            *(bundle.production_conf if selection.production else ()),
+        )
+    )
 
 
 def _switches(selection: Selection) -> Iterator[tuple[str, Switch, str, str]]:
@@ -97,7 +115,9 @@ def images(name: str, selection: Selection, groups: tuple[PackageGroup, ...]) ->
     everything = unique(product + for_testing)
     if not selection.production:
         return (Image(f"{name}-image", "keys" if has_keys else "open", everything, ()),)
-    absent = tuple(package for package in for_testing if package not in product)
+    wants_ssh = any("ssh" in package or "dropbear" in package for package in product)
+    unwanted = (*for_testing, *demos(selection), *(() if wants_ssh else _SSH_DAEMONS))
+    absent = tuple(package for package in unwanted if package not in product)
     return (
         Image(f"{name}-image", "none", tuple(product), absent),
         Image(f"{name}-image-test", "keys" if has_keys else "none", everything, ()),

@@ -49,10 +49,12 @@ class Plan:
     base: Base
     accelerators: tuple[Accelerator, ...]
     evidence_note: str
+    vendor_setup: str
     layers: tuple[LayerEntry, ...]
     checked_layers: tuple[Path, ...]  # those whose bbappends must have an effect
     groups: tuple[PackageGroup, ...]
     tools: Names
+    demos: Names
     user_packages: Names
     appends: tuple[Append, ...]
     distro_features: Names

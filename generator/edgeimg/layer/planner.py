@@ -15,9 +15,10 @@ from edgeimg.layer.place import bitbake_path, kas_root
 from edgeimg.layer.plan import Plan
 from edgeimg.layer.selection import Selection, select
 from edgeimg.layer.stack import plan_stack
-from edgeimg.locations import shown
+from edgeimg.locations import real, shown
 from edgeimg.manifest import Manifest
 from edgeimg.project import Project, Settings, read_project
+from edgeimg.project.merge import idle_removals
 from edgeimg.schema.document import located, where_of
 
 
@@ -53,7 +54,7 @@ def make_plans(
     plans = []
     for name in unique(wanted):
         with collecting(faults):
-            own, tree = listed.get(name, Settings()), (out / name).resolve()
+            own, tree = listed.get(name, Settings()), real(out / name)
             release_name = _release_name(
                 catalog, name, release or own.release or shared.release, tree
             )
@@ -137,15 +138,17 @@ def _plan(
         base=selection.base,
         accelerators=tuple(selection.accelerators.values()),
         evidence_note=selection.support.evidence_note,
+        vendor_setup=selection.support.vendor_setup or release.vendor_setup,
         layers=stack.layers,
         checked_layers=stack.checked,
         groups=groups,
         tools=contents.tool_packages(selection),
+        demos=contents.demos(selection),
         user_packages=settings.packages,
         appends=appends,
         distro_features=unique(word for bundle in bundles for word in bundle.distro_features),
         image_features=unique(word for bundle in bundles for word in bundle.image_features),
-        image_conf=tuple(snippet for bundle in bundles for snippet in bundle.image_conf),
+        image_conf=contents.image_conf(selection),
         release_conf=tuple(snippet for bundle in bundles for snippet in bundle.local_conf),
         user_providers=settings.providers,
         user_conf=settings.local_conf,
@@ -157,7 +160,7 @@ def _plan(
         maintainer=settings.maintainer,
         homepage=settings.homepage or release.homepage,
         notes=unique(advice.notes(selection, manifest)),
-        warnings=tuple(advice.warnings(selection, manifest)),
+        warnings=(*advice.warnings(selection, manifest), *idle_removals(project)),
     )
 
 

@@ -77,16 +77,33 @@ def select(
         licenses={},
         accepted=set(),
     )
-    while implied := {name for of in selection.bundles for name in of.features} - set(
-        selection.features
-    ):
-        for name in sorted(implied):
-            selection.features[name] = release.features[
-                look_up(name, release.features, "feature", release_name)
-            ]
+    _add_implied(selection, (shared, own), faults)
     selection.xnnpack.update(_xnnpack(selection, own, offers, faults))
     _add_licenses(selection, catalog, own, faults)
     return selection
+
+
+def _add_implied(selection: Selection, sources: Iterable[Settings], faults: list[Fault]) -> None:
+    """Add the features and runtimes that the chosen ones bring, and what those bring in turn."""
+    bundles = selection.bundles
+    for bundle in bundles:  # grows as it goes
+        for kind in ("features", "runtimes"):
+            chosen, offered = getattr(selection, kind), getattr(selection.release, kind)
+            for name in (name for name in getattr(bundle, kind) if name not in chosen):
+                chosen[str(name)] = offered[
+                    look_up(name, offered, kind[:-1], selection.release_name)
+                ]
+                bundles.append(chosen[name])
+                faults += [
+                    Fault(
+                        f"cannot remove {name}: '{bundle.title}' needs it",
+                        "keep it",
+                        where_of(typed),
+                    )
+                    for source in sources
+                    for typed in getattr(source.remove, kind)
+                    if typed.lower() == name
+                ]
 
 
 class _Offers(NamedTuple):

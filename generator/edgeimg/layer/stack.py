@@ -9,6 +9,7 @@ from edgeimg.errors import Fault, InputError, collecting, quote
 from edgeimg.layer.place import bitbake_path
 from edgeimg.layer.plan import LayerEntry
 from edgeimg.layer.selection import Selection
+from edgeimg.locations import real
 from edgeimg.manifest import Repo
 from edgeimg.project import ExtraLayer, Project
 from edgeimg.schema.document import where_of
@@ -43,7 +44,7 @@ def plan_stack(
         with collecting(faults):
             for entry in _entries(extra, project, selection, sources, root):
                 if entry.repo is None and extra.check_bbappends:
-                    checked.append((root / entry.path).resolve())
+                    checked.append(real(root / entry.path))
                 if entry.repo and (collection := known.get((entry.repo, entry.path))):
                     wanted.append(collection)
                 else:
@@ -110,7 +111,7 @@ def _entries(
 
     folders = [str(PurePosixPath(folder)) for folder in extra.layers or (".",)]
     if extra.path:
-        paths = [(project.path(extra.path) / folder).resolve() for folder in folders]
+        paths = [real(project.path(extra.path) / folder) for folder in folders]
         for path in paths:
             if not (path / "conf" / "layer.conf").is_file():
                 message = (
@@ -120,6 +121,10 @@ def _entries(
         return [LayerEntry(None, bitbake_path(path, root, where)) for path in paths]
     if extra.repo:
         name = look_up(extra.repo, selection.release.repos, "repository", selection.release_name)
+        tops = {layer.repo for layer in selection.release.layers.values() if layer.path == "."}
+        if "." in folders and name not in tops:
+            message = f"the top of {name} is not a layer"
+            raise InputError(Fault(message, "name its folders, as in 'layers: [meta-x]'", where))
     elif extra.url:
         name = _add_source(extra, extra.url, sources)
     else:

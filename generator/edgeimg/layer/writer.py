@@ -3,7 +3,7 @@
 import contextlib
 import shutil
 import signal
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -28,11 +28,8 @@ def generate(
     pending = [compare(plan) for plan in plans]
     if keep_edits and not force:
         pending = [_keeping_edits(each) for each in pending]
-    losses = [
-        _loss(each.tree, change) for each in pending for change in each.files if change.by_user
-    ]
-    if losses and not force:
-        raise Rejected(*losses)
+    if not force:
+        refuse_losses(pending)
     for each in pending:
         if each.files or (each.tree / STAGING).exists():
             _write(each)
@@ -40,9 +37,15 @@ def generate(
 
 
 def _keeping_edits(changes: Changes) -> Changes:
-    kept = tuple(each.path for each in changes.files if each.by_user and not each.regenerated)
-    rest = tuple(each for each in changes.files if each.path not in kept)
-    return replace(changes, files=rest, kept_edits=kept)
+    rest = tuple(each for each in changes.files if each.regenerated or not each.by_user)
+    return replace(changes, files=rest)
+
+
+def refuse_losses(pending: Iterable[Changes]) -> None:
+    if losses := [
+        _loss(of.tree, change) for of in pending for change in of.files if change.by_user
+    ]:
+        raise Rejected(*losses)
 
 
 def _loss(tree: Path, change: Change) -> Fault:

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from edgeimg.errors import Fault, Where
-from edgeimg.locations import shown
+from edgeimg.locations import real, shown
 from edgeimg.project.formats import ProjectFile, Settings
 from edgeimg.schema import document
 from edgeimg.schema.fields import JsonSchema, Record
 
 DEFAULT_FILE = "edgeimg.yaml"
+_FORMAT = Record(ProjectFile, never_empty=("version", "name"))
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Project:
     def path(self, written: str) -> Path:
         """The file that a path in the project file means."""
         path = Path(written)
-        return (self.folder / (path.expanduser() if written.startswith("~/") else path)).resolve()
+        return real(self.folder / (path.expanduser() if written.startswith("~/") else path))
 
 
 def read_project(file: Path | None, faults: list[Fault]) -> Project:
@@ -33,7 +34,7 @@ def read_project(file: Path | None, faults: list[Fault]) -> Project:
         file = Path(DEFAULT_FILE)
     content = None
     if file is not None:
-        content = Record(ProjectFile).read(document.load(file, faults), "the project", faults)
+        content = _FORMAT.read(document.load(file, faults), "the project", faults)
         if content and "version" not in content.places:
             where = Where(shown(file), 1)
             faults.append(Fault("'version' is missing", "start the file with 'version: 1'", where))
@@ -47,7 +48,7 @@ def json_schema() -> JsonSchema:
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "edgeimg project file",
-        **Record(ProjectFile).json_schema(),
+        **_FORMAT.json_schema(),
         "type": "object",
         "required": ["version"],
     }

@@ -1,11 +1,12 @@
 """Lays a board's settings over the project's: scalars win, maps merge, lists extend."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields, replace
 from typing import Any
 
 from edgeimg.errors import Fault, quote, suggest
 from edgeimg.project.formats import BuildSettings, ExtraLayer, Removals, Settings
+from edgeimg.project.loader import Project
 from edgeimg.schema.document import where_of
 
 ALL_RUNTIMES = "*"
@@ -26,24 +27,37 @@ def merge(shared: Settings, own: Settings, defaults: Settings, faults: list[Faul
         elif isinstance(above, Mapping):
             values[name] = {**below, **above}
         elif isinstance(above, tuple):
-            values[name] = below + above or getattr(defaults, name)
+            is_given = name in shared.places or name in own.places
+            values[name] = below + above or (() if is_given else getattr(defaults, name))
         else:
             values[name] = above or below or getattr(defaults, name)
 
     for name in (field.name for field in fields(Removals)):
-        labels = [_label(name, entry) for entry in values[name]]
         # A top-level removal may be meant for another board; a board's own must match.
-        for unwanted in getattr(own.remove, name):
-            if _label(name, unwanted) not in labels:
-                shown = "this entry" if name == "local_conf" else quote(unwanted)
-                fix = "copy it exactly" if name == "local_conf" else suggest(unwanted, labels)
-                message = f"cannot remove {shown}: it is not in '{name}'"
-                faults.append(Fault(message, fix, where_of(unwanted)))
+        faults += _unmatched(name, getattr(own.remove, name), values[name])
         removed = {
             _label(name, entry) for of in (shared, own) for entry in getattr(of.remove, name)
         }
         values[name] = tuple(entry for entry in values[name] if _label(name, entry) not in removed)
     return Settings(**values)
+
+
+def idle_removals(project: Project) -> Iterator[Fault]:
+    """The top-level removals that match nothing on any board. A default runtime may be meant."""
+    for name in (field.name for field in fields(Removals) if field.name != "runtimes"):
+        entries = [
+            e for of in (project.shared, *project.machines.values()) for e in getattr(of, name)
+        ]
+        yield from _unmatched(name, getattr(project.shared.remove, name), entries)
+
+
+def _unmatched(name: str, removals: Iterable[str], entries: Iterable[Any]) -> Iterator[Fault]:
+    labels = [_label(name, entry) for entry in entries]
+    for unwanted in removals:
+        if _label(name, unwanted) not in labels:
+            shown = "this entry" if name == "local_conf" else quote(unwanted)
+            fix = "copy it exactly" if name == "local_conf" else suggest(unwanted, labels)
+            yield Fault(f"cannot remove {shown}: it is not in '{name}'", fix, where_of(unwanted))
 
 
 def _by_runtime(xnnpack: bool | Mapping[str, bool] | None) -> Mapping[str, bool]:

@@ -32,8 +32,15 @@ def init_project(
     """Write `file` and the editor schema beside it. Without `machines`, it lists every board."""
     if not NAME.matches(name):
         raise InputError(Fault(f"{quote(name)} is not {NAME.expects}", NAME.fix))
-    if (file.exists() or file.is_symlink()) and not force:
-        raise InputError(Fault("the file exists", "edit it, or pass --force", Where(shown(file))))
+    if file.is_dir():
+        raise InputError(Fault("this is a folder", "name a file in it", Where(shown(file))))
+    schema = file.with_name(SCHEMA_FILE)
+    is_our_schema = schema.is_file() and schema.read_bytes() == schema_text().encode()
+    for path in [file] if is_our_schema else [file, schema]:
+        if (path.exists() or path.is_symlink()) and not force:
+            raise InputError(
+                Fault("the file exists", "keep it, or pass --force", Where(shown(path)))
+            )
 
     catalog = Catalog.beside(file)
     releases = {}
@@ -56,7 +63,6 @@ def init_project(
         runtimes=sorted(set.intersection(*(set(bsp.runtimes) for bsp in chosen))),
         features=sorted(set.intersection(*(set(bsp.features) for bsp in chosen))),
     )
-    schema = file.with_name(SCHEMA_FILE)
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         replace_text(schema, schema_text())

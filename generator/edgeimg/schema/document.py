@@ -67,7 +67,7 @@ def load(path: Path, faults: list[Fault]) -> Node:
 
 def _syntax_fault(error: yaml.MarkedYAMLError, text: str, name: str) -> Fault:
     lines = text.split("\n")
-    index = error.problem_mark.line if error.problem_mark else 0
+    index = min(error.problem_mark.line if error.problem_mark else 0, len(lines) - 1)
     if error.context_mark and not "".join(lines[index:]).strip():
         index = error.context_mark.line  # something was opened there and never closed
     fix = "check the indentation, colons, brackets and quotes on this line and the one before"

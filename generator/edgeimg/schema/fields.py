@@ -5,7 +5,7 @@ A field reads a node, or records a fault and gives None, so one pass finds every
 
 import dataclasses
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, Generic, Protocol, TypeVar
 
 from edgeimg.errors import Fault, quote, suggest
@@ -214,8 +214,8 @@ class Record(Generic[T]):
 
     expects = "a map"
 
-    def __init__(self, cls: type[T]) -> None:
-        self.cls = cls
+    def __init__(self, cls: type[T], *, never_empty: Collection[str] = ()) -> None:
+        self.cls, self._never_empty = cls, never_empty
         attributes = dataclasses.fields(cls)  # type: ignore[arg-type]
         self.keys = {attribute.name: attribute for attribute in attributes if attribute.metadata}
         self._keeps_places = any(attribute.name == "places" for attribute in attributes)
@@ -230,7 +230,7 @@ class Record(Generic[T]):
             if found not in self.keys:
                 message = f"unknown key {quote(found)}"
                 faults.append(Fault(message, suggest(found, self.keys), found.where))
-            elif not isinstance(value, Empty):
+            elif found in self._never_empty or not isinstance(value, Empty):
                 values[found] = self.keys[found].metadata["field"].read(value, found, faults)
 
         required = [wanted for wanted, attribute in self.keys.items() if _required(attribute)]
@@ -248,7 +248,10 @@ class Record(Generic[T]):
         properties = {
             name: {
                 "description": attribute.metadata["doc"],
-                "anyOf": [attribute.metadata["field"].json_schema(), {"type": "null"}],
+                "anyOf": [
+                    attribute.metadata["field"].json_schema(),
+                    *[{"type": "null"}] * (name not in self._never_empty),
+                ],
             }
             for name, attribute in self.keys.items()
         }

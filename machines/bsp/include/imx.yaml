@@ -17,10 +17,10 @@ bases:
   lean:
     local_conf:
       - why: >-
-          Test suites, a hypervisor, a modem stack and NFC would add many tasks to an image that
-          uses none of them. Set this variable to keep some.
+          Test suites, a hypervisor, a modem stack and NFC would add many tasks, and NFS and mDNS
+          two listening daemons, to an image that uses none of them. Set this variable to keep some.
         lines: |
-          EDGEIMG_UNUSED_FEATURES ?= "3g jailhouse nfc ptest"
+          EDGEIMG_UNUSED_FEATURES ?= "3g jailhouse nfc nfs ptest zeroconf"
           DISTRO_FEATURES:remove = "${EDGEIMG_UNUSED_FEATURES}"
 runtimes:
   tflite:
@@ -50,7 +50,10 @@ runtimes:
 features:
   nnstreamer:
     title: NNStreamer, for models in GStreamer pipelines
+    runtimes: [tflite]
     packages:
+      - gstreamer1.0-plugins-base-meta
+      - gstreamer1.0-plugins-good-meta
       - nnstreamer
       - nnstreamer-protobuf
       - nnstreamer-python3

@@ -3,6 +3,7 @@ extends: include/imx
 homepage: https://github.com/nxp-imx/meta-imx
 distro: fsl-imx-xwayland
 disk_image: .wic.zst
+vendor_setup: source imx-setup-release.sh -b build
 always:
   providers:
     virtual/kernel: linux-imx
@@ -24,3 +25,6 @@ bases:
       - why: NXP's set-up script picks deb packages, where kas would leave rpm.
         lines: |
           PACKAGE_CLASSES = "package_deb"
+      - why: The GoPoint demo launcher is in NXP's demo layer, which is not used.
+        lines: |
+          RDEPENDS:packagegroup-qt6-imx:remove = "packagegroup-imx-gopoint"

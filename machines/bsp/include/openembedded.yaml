@@ -33,7 +33,9 @@ features:
           "
   opencv:
     title: OpenCV with its Python module
-    packages: [opencv, python3-opencv]
+    # The module brings the libraries. The package opencv adds the samples and applications.
+    packages: [python3-opencv]
+    tools: [opencv]
   python:
     title: Python 3 with pip, NumPy and Pillow
-    packages: [python3, python3-numpy, python3-pillow, python3-pip]
+    packages: [python3-modules, python3-numpy, python3-pillow, python3-pip]
