@@ -71,7 +71,8 @@ def test_oelint_finds_nothing(trees, need):
             capture_output=True,
             text=True,
         )
-        assert (done.returncode, done.stdout + done.stderr) == (0, "")
+        assert done.stdout + done.stderr == ""
+        assert done.returncode == 0
 
 
 def test_the_rules_of_yocto_check_layer_that_need_no_bitbake(trees):

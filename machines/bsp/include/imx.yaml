@@ -13,14 +13,23 @@ recipe_groups:
   tensorflow-lite: recipes-libraries
 always:
   licenses: [nxp-eula]
+  demos: [imx-m33-demos, imx-m7-demos]
+  production_conf:
+    - why: The Cortex-M demos would be on the boot partition too. All have _TCM_ in their names.
+      lines: |
+        # nooelint: oelint.task.noanonpython - :remove cannot take a pattern
+        python () {
+            files = (d.getVar("IMAGE_BOOT_FILES") or "").split()
+            d.setVar("IMAGE_BOOT_FILES", " ".join(name for name in files if "_TCM_" not in name))
+        }
 bases:
   lean:
     local_conf:
       - why: >-
-          Test suites, a hypervisor, a modem stack and NFC would add many tasks, and NFS and mDNS
+          Test suites, hypervisors, a modem stack and NFC would add many tasks, and NFS and mDNS
           two listening daemons, to an image that uses none of them. Set this variable to keep some.
         lines: |
-          EDGEIMG_UNUSED_FEATURES ?= "3g jailhouse nfc nfs ptest zeroconf"
+          EDGEIMG_UNUSED_FEATURES ?= "3g jailhouse nfc nfs ptest xen zeroconf"
           DISTRO_FEATURES:remove = "${EDGEIMG_UNUSED_FEATURES}"
 runtimes:
   tflite:
