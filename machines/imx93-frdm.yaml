@@ -7,13 +7,9 @@ default_release: scarthgap-6.6.36
 releases:
   scarthgap-6.6.36:
     evidence: resolved
-    evidence_note: poky and meta-arm were read from public copies with upstream's commit ids.
     layers: [imx-frdm-release]
     vendor_setup: |
       git clone -b imx-frdm-1.0 https://github.com/nxp-imx-support/meta-imx-frdm sources/meta-imx-frdm
       source sources/meta-imx-frdm/tools/imx-frdm-setup.sh -b build
   walnascar-6.12.49:
     evidence: documented
-    evidence_note: >-
-      The pins are from NXP's manifest. No checkout of meta-imx at this tag could be had, so
-      'edgeimg check' has not been run.

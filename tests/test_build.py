@@ -15,6 +15,7 @@ from helpers import TREE, processes_in, wait_until
 from rig.vendor import add_recipe, commit_all, git, make_layer, write
 
 ACCEPTED = "accept_licenses: [nxp-eula]\n"
+MACHINE = "imx93-11x11-lpddr4x-frdm"
 WORK = Path("build/imx93-frdm")
 BENCHMARK = "./usr/bin/tensorflow-lite-1.0/examples/benchmark_model"
 DEMO = "./usr/bin/ethosu/examples/inference_runner"
@@ -95,6 +96,15 @@ def test_an_edited_tree_is_refused_even_in_a_dry_run(edgeimg, project):
     (TREE / "kas.yml").write_text("# mine")
     assert [edgeimg("build", *flags).code for flags in ([], ["--dry-run"])] == [1, 1]
     assert (TREE / "kas.yml").read_text() == "# mine"
+
+
+def test_the_last_line_is_the_next_command(edgeimg, project, vendor):
+    vendor()
+    release = Path("machines/bsp/scarthgap-6.6.36.yaml")
+    release.write_text(release.read_text() + "disk_image: .tar\n")  # the rig makes no wic
+    project(ACCEPTED)
+    image = f"{WORK}/build/tmp/deploy/images/{MACHINE}/edgeimg-image-{MACHINE}.rootfs.tar"
+    assert edgeimg("build").out.endswith(f"\nNext: sudo bmaptool copy {image} /dev/CARD\n")
 
 
 def test_sdk(edgeimg, project, vendor):

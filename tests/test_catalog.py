@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from edgeimg import Catalog
-from helpers import PAIRS, kas_config, manifest
+from helpers import PAIRS, REPOSITORY, kas_config, manifest
 from rig.vendor import write
 
 # A release name keeps its pins for good. New pins are a new release, and a new line here.
@@ -17,6 +17,7 @@ PIN_DIGESTS = {
     "scarthgap-6.6.36": "4235ee2e9fe975be",
     "walnascar-6.12.49": "09ecb70997caf9a4",
     "walnascar-community": "a2ea78919c22ff83",
+    "walnascar-poky": "bfcc2ab1c962a832",
 }
 
 
@@ -42,6 +43,30 @@ def test_machines(edgeimg):
     assert edgeimg("machines", "imx93-11x11-lpddr4x-evk").out.startswith("imx93-evk: NXP")
     unknown = edgeimg("machines", "imx93-frmd")
     assert (unknown.code, "did you mean 'imx93-frdm'?" in unknown.err) == (2, True)
+
+
+def test_a_feature_of_one_accelerator_is_refused_on_another(edgeimg, project):
+    project("features: [vela]", "[imx93-evk, imx95-evk]")
+    (error,) = edgeimg("gen", "--json").json["errors"]
+    assert error["message"] == "imx95-evk on scarthgap-6.6.36 has no feature 'vela'"
+
+
+def test_the_manual_has_every_board_with_its_evidence():
+    catalog, rows = Catalog(), []
+    for board, release in PAIRS:
+        bold = "**" * (release == catalog.board(board).default_release)
+        evidence = catalog.support(board, release).evidence
+        rows.append(f"| `{board}` | {bold}`{release}`{bold} | `{evidence}` |\n")
+    assert f"|---|\n{''.join(rows)}\n" in (REPOSITORY / "docs/boards.md").read_text()
+
+
+def test_the_next_step_names_the_image(edgeimg):
+    edgeimg("gen", "--all")
+    assert (
+        "sudo bmaptool copy build/tmp/deploy/images/imx93-11x11-lpddr4x-evk/"
+        "edgeimg-image-imx93-11x11-lpddr4x-evk.rootfs.wic.gz /dev/CARD"
+    ) in Path("generated/imx93-evk/README.md").read_text()
+    assert "runqemu edgeimg-image nographic" in Path("generated/qemuarm64/README.md").read_text()
 
 
 def test_all_means_the_projects_boards_or_else_every_board(edgeimg, project):

@@ -15,7 +15,7 @@ def test_every_board_passes_with_everything_on(
     edgeimg, project, vendor, public_key, board, release
 ):
     vendor(release)
-    offers = Catalog().release(release)
+    offers = Catalog().release(release, board)
     project(
         f"""
         release: {release}
@@ -33,6 +33,18 @@ def test_every_board_passes_with_everything_on(
     assert not_passing(result) == {}
     assert result.code == 0
     assert {"graph:edgeimg-image-test", "closed:edgeimg-image"} <= claims(result).keys()
+
+
+@pytest.mark.parametrize("xnnpack", ["true", "false"])
+def test_a_switch_in_a_tool_holds_when_only_the_product_is_checked(
+    edgeimg, project, vendor, xnnpack
+):
+    vendor("walnascar-poky")
+    project(f"profile: production\nxnnpack: {xnnpack}", "[qemuarm64]")
+    result = edgeimg("check", "--json", "--image", "edgeimg-image")
+    assert not_passing(result) == {}
+    assert "setting:xnnpack:tflite:tensorflow-lite-benchmark" in claims(result)
+    assert "graph:edgeimg-image-test" not in claims(result)
 
 
 def test_default_passes_without_the_licence_and_prints_counts(edgeimg, vendor):

@@ -88,6 +88,10 @@ def test_the_manual_names_every_export_key_and_flag():
             assert parameter.name == "name" or parameter.opts[-1] in page("commands.md")
 
 
+def test_the_shipped_schema_is_current(edgeimg):
+    assert (REPOSITORY / "docs/edgeimg.schema.json").read_text() == edgeimg("schema").out
+
+
 def test_imports_point_one_way():
     order = ["schema", "catalog", "project", "layer", "build", "cli"]
     package = REPOSITORY / "generator/edgeimg"

@@ -16,8 +16,8 @@ from rig.vendor import commit_all, git, make_layer, write
 NO_CHECKOUT = ["--skip", "finish_setup_repos", "--skip", "repos_checkout"]
 
 
-def variants(release):
-    offers = Catalog().release(release)
+def variants(board, release):
+    offers = Catalog().release(release, board)
     yield ""
     yield f"""
         profile: production
@@ -38,7 +38,7 @@ def trees(request, edgeimg, project, public_key):
     """One board on one release: by default, with everything on, and on the vendor's image."""
     board, release = request.param
     folders = []
-    for number, text in enumerate(variants(release)):
+    for number, text in enumerate(variants(board, release)):
         project(text, f"[{board}]")
         assert edgeimg("gen", "--release", release, "--out", f"out{number}").code == 0
         folders.append(Path(f"out{number}", board))

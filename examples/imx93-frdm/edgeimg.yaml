@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../docs/edgeimg.schema.json
 # The image for NXP's FRDM guide: a GTKMM3 window and TensorFlow Lite on the Ethos-U65.
 version: 1
 name: digits

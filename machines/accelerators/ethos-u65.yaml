@@ -20,3 +20,7 @@ notes:
   - >-
     The Ethos-U65 runs only models that Vela has compiled. Compile them on the host, or add the
     feature 'vela' to have the delegate do it on the board.
+offers:
+  vela:
+    title: The Vela compiler on the board
+    packages: [ethos-u-vela]

@@ -2,6 +2,7 @@
 # of meta-imx-frdm. Layer order: imx-setup-release.sh, then imx-frdm-setup.sh.
 extends: include/meta-imx
 title: NXP i.MX Linux 6.6.36-2.1.0
+evidence_note: poky and meta-arm were read from public copies with upstream's commit ids.
 series: scarthgap
 open_login: [debug-tweaks]
 has_unpackdir: false

@@ -1,6 +1,9 @@
 # Pins: NXP's imx-6.12.49-2.2.0.xml. Layer order: imx-setup-release.sh as it was in 6.12.34.
 extends: [include/imx-walnascar, include/meta-imx]
 title: NXP i.MX Linux 6.12.49-2.2.0
+evidence_note: >-
+  The pins are from NXP's manifest. No checkout of meta-imx at this tag could be had, so
+  'edgeimg check' has not been run.
 vendor_checkout: |
   repo init -u https://github.com/nxp-imx/imx-manifest -b imx-linux-walnascar -m imx-6.12.49-2.2.0.xml
   repo sync

@@ -11,6 +11,11 @@ from rig.poky import make_poky
 
 EMPTY = 'LICENSE = "MIT"\nALLOW_EMPTY:${PN} = "1"\n'
 
+OFF_THEN_ON = """
+EXTRA_OECMAKE = "-DTFLITE_ENABLE_XNNPACK=OFF"
+EXTRA_OECMAKE:append = " -DTFLITE_ENABLE_XNNPACK=ON"
+"""
+
 # Written out, not taken from the catalog, so that a wrong flag or path there fails a test.
 RECIPES = {
     "tensorflow-lite": """
@@ -29,6 +34,8 @@ do_install() {
 }
 """,
     "litert": 'EXTRA_OECMAKE = "-DTFLITE_ENABLE_XNNPACK=on"\n',
+    "python3-tensorflow-lite": OFF_THEN_ON,
+    "tensorflow-lite-benchmark": OFF_THEN_ON,
     "flatbuffers": "",
     "htop": "",
     "rival-of-udev": 'RCONFLICTS:${PN} = "udev"\n',
@@ -118,7 +125,7 @@ def _fill_bsp(layer, catalog, release_name):
         if release_name in board.releases:
             write(layer / f"conf/machine/{board.yocto_machine}.conf", "")
             for accelerator in map(catalog.accelerator, board.accelerators):
-                bundles.append(accelerator)
+                bundles += [accelerator, *accelerator.offers.values()]
                 recipes.update({each.package: "" for each in accelerator.delegates.values()})
     recipes.update({name: "" for each in bundles for name in each.packages + each.tools})
     recipes.update(RECIPES)

@@ -39,7 +39,8 @@ def check(
         variables.setdefault(setting.recipe, []).append(setting.variable)
     request = {
         "config": [],
-        "images": [each.name for each in images],
+        # All of them: a bbappend or a switch may be for a tool that only the test image has.
+        "images": [each.name for each in plan.manifest.images],
         "packages": sorted({package for each in images for package in each.packages}),
         "tasks": ["do_build", "do_populate_sdk"] if sdk else ["do_build"],
         "variables": variables,

@@ -122,11 +122,9 @@ def refuse_foreign_state(workspace: Workspace) -> None:
     for repo in workspace.plan.manifest.repos:
         if (folder := workspace.folder / repo.name).exists():
             claim, head = _inspect(folder, repo, locks.get(repo.name))
-            # It may move from where the last run put it, or if no run got as far as placing it.
-            if (
-                head is None
-                or ours.get(repo.name, head if _is_fresh_clone(folder) else None) != head
-            ):
+            # A clean checkout may move from where the last run, or its clone, left it.
+            left_by_us = head == ours[repo.name] if repo.name in ours else _is_fresh_clone(folder)
+            if head is None or not left_by_us:
                 claims.append(claim)
     refuse_unless_passed(claims)
 

@@ -4,6 +4,7 @@ import contextlib
 import glob
 import json
 import os
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,6 +25,7 @@ class BuildResult:
     build_id: str | None  # None for an SDK
     artefacts: tuple[Path, ...]
     log: Path
+    next_command: str | None  # what to do with the image or the SDK
 
 
 def refuse_unaccepted(plan: Plan) -> None:
@@ -76,7 +78,12 @@ def build_image(
         message = f"BitBake succeeded, but {shown(sdks if sdk else images)} lacks what it built"
         fix = f"if it was moved or deleted, run 'bitbake -c clean {name}' in 'kas shell'; {see_log}"
         raise Rejected(Fault(message, fix))
-    return BuildResult(name, build_id, tuple(artefacts), workspace.log)
+    ending = ".sh" if sdk else plan.release.disk_image
+    step = None
+    if file := next((shown(p) for p in artefacts if ending and p.name.endswith(ending)), None):
+        on_board = plan.release.next_command(file, name, str(workspace.command("shell")))
+        step = f"sh {shlex.quote(file)}" if sdk else on_board
+    return BuildResult(name, build_id, tuple(artefacts), workspace.log, step)
 
 
 def _deploy_folders(workspace: Workspace) -> tuple[Path, Path]:

@@ -26,8 +26,10 @@ class Judge:
 
     def claims(self) -> Iterator[Claim]:
         manifest = self._plan.manifest
-        for image in self._images:
-            yield self._graph(image.name)
+        left_out = {image.name for image in manifest.images if image not in self._images}
+        for name, graph in self._graphs.items():
+            if name not in left_out or not resolves((name, graph)):
+                yield self._graph(name)
         for package in dict.fromkeys(each for image in self._images for each in image.packages):
             yield self._package(package)
         for image in self._images:
@@ -37,9 +39,7 @@ class Judge:
         for provided, recipe in manifest.providers.items():
             yield self._provider(provided, recipe)
         for setting in manifest.settings:
-            if setting.recipe in self._graphs or setting.recipe not in (
-                i.name for i in manifest.images
-            ):
+            if setting.recipe not in left_out:
                 yield self._setting(setting)
 
     def _graph(self, image: str) -> Claim:

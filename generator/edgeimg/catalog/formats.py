@@ -1,5 +1,7 @@
 """The files under machines/: each class is the format of one file or of a part of it."""
 
+import re
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -73,7 +75,7 @@ class Bundle:
 
 @dataclass(frozen=True, kw_only=True)
 class Switch:
-    recipe: str = key(PACKAGE, "The recipe that has the switch.")
+    recipes: Names = key(_PACKAGES, "The recipes that have the switch.")
     variable: str = key(ID, "The variable that holds it.")
     enabled: str = key(LINE, "The word that turns it on, as NAME=VALUE.")
     disabled: str = key(LINE, "The word that turns it off, as NAME=VALUE.")
@@ -115,6 +117,7 @@ class Release:
     version: int = key(Version(1), "The format's version.")
     title: str = key(TITLE, "The vendor's name for the release.")
     homepage: str = key(WEB_URL, "Where the release is published.")
+    evidence_note: str = key(LINE, "The note of each board that has none of its own.", "")
     series: str = key(ID, "The Yocto release's code name.")
     distro: str = key(ID, "DISTRO.")
     distro_features: Names = key(_IDS, "Those that the distro has and a bundle asks for.", ())
@@ -123,7 +126,10 @@ class Release:
     vendor_checkout: str = key(LINES, "The vendor's own way to get the layers, as commands.")
     vendor_setup: str = key(LINES, "The vendor's own way from there to a build folder.")
     vendor_sources: str = key(LINE, "Where bblayers.conf finds the checkouts after that.")
-    disk_image: str | None = key(LINE, "The ending of the image to write to a card.", None)
+    disk_image: str | None = key(LINE, "The ending of the image that the board boots.", None)
+    next_step: str | None = key(
+        LINE, "What to do with it. May hold {file}, {image}, {kas_shell}.", None
+    )
     boot_files: Names = key(_TEXTS, "Further artefacts, as patterns in the deploy folder.", ())
     repos: Mapping[str, Repository] = key(
         MapOf(ID, Record(Repository)), "By upstream's folder name, which BBMASKs rely on."
@@ -142,6 +148,11 @@ class Release:
         MapOf(ID, Record(Bundle)), "The choices for `features`.", {}
     )
 
+    def next_command(self, file: str, image: str, kas_shell: str) -> str | None:
+        """`next_step` with its placeholders filled in."""
+        values = {"{file}": shlex.quote(file), "{image}": image, "{kas_shell}": kas_shell}
+        return self.next_step and re.sub("|".join(values), lambda at: values[at[0]], self.next_step)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Delegate:
@@ -158,6 +169,7 @@ class Accelerator(Bundle):
     group: str = key(ID, "The group that may open the node.", "video")
     firmware: Names = key(_TEXTS, "Its firmware files on the board.", ())
     delegates: Mapping[str, Delegate] = key(MapOf(ID, Record(Delegate)), "By runtime.", {})
+    offers: Mapping[str, Bundle] = key(MapOf(ID, Record(Bundle)), "Further `features`.", {})
 
 
 @dataclass(frozen=True, kw_only=True)

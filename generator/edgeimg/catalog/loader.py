@@ -67,8 +67,12 @@ class Catalog:
         look_up(board.default_release, board.releases, "release", name)
         return board
 
-    def release(self, name: str) -> Release:
-        return self._get(Release, name)
+    def release(self, name: str, board: str | None = None) -> Release:
+        """A release; for a `board`, with the features that its accelerators add."""
+        release = self._get(Release, name)
+        for accelerator in map(self.accelerator, self.board(board).accelerators if board else ()):
+            release = replace(release, features={**release.features, **accelerator.offers})
+        return release
 
     def accelerator(self, name: str) -> Accelerator:
         return self._get(Accelerator, name)
@@ -83,7 +87,8 @@ class Catalog:
         inherited = stated and Path(stated.file).absolute().is_relative_to(MACHINES)
         if inherited and (self._is_own(Board, board) or self._is_own(Release, release)):
             return replace(support, evidence="documented", evidence_note=_OWN_FILES_NOTE)
-        return support
+        note = support.evidence_note or self.release(release).evidence_note
+        return replace(support, evidence_note=note)
 
     def _names(self, kind: type) -> list[str]:
         folders = (root / _FOLDERS[kind] for root in self._roots)

@@ -1,6 +1,5 @@
 """`edgeimg build`"""
 
-import shlex
 from typing import Any
 
 import click
@@ -50,6 +49,7 @@ def command(image: str | None, sdk: bool, dry_run: bool, **flags: Any) -> int:
             "build_id": result.build_id,
             "artefacts": [shown(path) for path in result.artefacts],
             "log": shown(result.log),
+            "next_command": result.next_command,
         }
 
     exit_code, results = running.for_each_board(plans, show_command if dry_run else build_board)
@@ -62,12 +62,8 @@ def _describe(plan: Plan, result: BuildResult, sdk: bool) -> None:
     what = f"the SDK of {result.image}" if sdk else f"{result.image} (build id {result.build_id})"
     output.say(f"Built {what} for {plan.manifest.machine}. Log: {shown(result.log)}")
     output.table([(_size(path.stat().st_size), shown(path)) for path in result.artefacts], "  ")
-    ending = ".sh" if sdk else plan.release.disk_image
-    for path in result.artefacts:
-        if ending and path.name.endswith(ending):
-            file = shlex.quote(shown(path))
-            output.say(f"Next: sh {file}" if sdk else f"Next: sudo bmaptool copy {file} /dev/CARD")
-            break
+    if result.next_command:
+        output.say(f"Next: {result.next_command}")
 
 
 def _size(size: int) -> str:

@@ -32,7 +32,7 @@ def _facts(catalog: Catalog, name: str) -> dict[str, Any]:
     board = catalog.board(name)
     releases = []
     for release_name in board.releases:
-        release, support = catalog.release(release_name), catalog.support(name, release_name)
+        release, support = catalog.release(release_name, name), catalog.support(name, release_name)
         releases.append(
             {
                 "name": release_name,

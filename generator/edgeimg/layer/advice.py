@@ -15,7 +15,7 @@ def notes(selection: Selection, manifest: Manifest) -> Iterator[str]:
     for accelerator in selection.accelerators.values():
         for name in selection.runtimes:
             if name not in accelerator.delegates:
-                yield f"{name} has no delegate for the {accelerator.title}, and runs on the CPU."
+                yield f"{name} gets no delegate for the {accelerator.title}; expect it on the CPU."
     for repo in manifest.repos:
         if repo.floating:
             yield (

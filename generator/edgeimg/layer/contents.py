@@ -92,7 +92,8 @@ def appends(selection: Selection) -> tuple[Append, ...]:
     for name, switch, wanted, unwanted in _switches(selection):
         if selection.xnnpack[name] != switch.default:
             why = "The recipe has no PACKAGECONFIG for XNNPACK, so its fixed flag is replaced."
-            add(switch.recipe, why, "switch", switch=switch, wanted=wanted, unwanted=unwanted)
+            for recipe in switch.recipes:
+                add(recipe, why, "switch", switch=switch, wanted=wanted, unwanted=unwanted)
     for recipe, paths in _split_tools(selection).items():
         why = "The main package has tools and demos, which the production image must not."
         add(recipe, why, "split-tools", paths=paths)
@@ -141,10 +142,10 @@ def settings(selection: Selection, machine: str, planned: tuple[Image, ...]) -> 
         if id_ in selection.accepted:
             variable = license_.variable_for(machine)
             claims.append(Setting(f"license:{id_}", image, variable, (license_.value,)))
-    for name, switch, wanted, unwanted in _switches(selection):
-        claims.append(
-            Setting(f"xnnpack:{name}", switch.recipe, switch.variable, (wanted,), (unwanted,))
-        )
+    for name, switch, wanted, _ in _switches(selection):
+        for recipe in switch.recipes:
+            label = f"xnnpack:{name}" + (f":{recipe}" if recipe != switch.recipes[0] else "")
+            claims.append(Setting(label, recipe, switch.variable, (wanted,)))
     return tuple(claims)
 
 

@@ -49,7 +49,7 @@ def select(
     faults: list[Fault],
 ) -> Selection:
     """What cannot be had goes to `faults` and is left out."""
-    release = catalog.release(release_name)
+    release = catalog.release(release_name, board_name)
     defaults = Settings(profile="development", base="lean", runtimes=release.default_runtimes)
     settings = merge(shared, own, defaults, faults)
     offers = _Offers(catalog, board_name, release_name, faults)
@@ -130,7 +130,7 @@ class _Offers(NamedTuple):
         having = [
             name
             for name in releases
-            if typed.lower() in getattr(self.catalog.release(name), kind + "s")
+            if typed.lower() in getattr(self.catalog.release(name, self.board_name), kind + "s")
         ]
         return f"use the release {' or '.join(having)}, or take it out" if having else None
 

@@ -51,7 +51,7 @@ def init_project(
     accepted = [
         look_up(id_, catalog.license_names(), "licence", "edgeimg") for id_ in accept_licenses
     ]
-    chosen = [catalog.release(release_name) for release_name in releases.values()]
+    chosen = [catalog.release(release_name, board) for board, release_name in releases.items()]
     text = render_template(
         "project/edgeimg.yaml.j2",
         name=name,

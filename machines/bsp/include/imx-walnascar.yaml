@@ -1,16 +1,6 @@
 # What both walnascar releases take from NXP's imx-6.12.49-2.2.0.xml (nxp-imx/imx-manifest).
-series: walnascar
-open_login: [allow-empty-password, allow-root-login, empty-root-password]
-has_unpackdir: true
+extends: include/walnascar
 repos:
-  poky:
-    url: https://git.yoctoproject.org/poky
-    branch: walnascar
-    commit: d0b46a6624ec9c61c47270745dd0b2d5abbe6ac1
-  meta-openembedded:
-    url: https://github.com/openembedded/meta-openembedded
-    branch: walnascar
-    commit: 07330a98cf93806b7a4e0170a541b94962ff3960
   meta-freescale:
     url: https://github.com/Freescale/meta-freescale
     branch: walnascar
@@ -32,7 +22,7 @@ runtimes:
     packages: [litert]
     python_module: ai_edge_litert
     xnnpack:
-      recipe: litert
+      recipes: [litert]
       variable: EXTRA_OECMAKE
       enabled: -DTFLITE_ENABLE_XNNPACK=on
       disabled: -DTFLITE_ENABLE_XNNPACK=OFF

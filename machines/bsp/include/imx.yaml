@@ -2,6 +2,7 @@
 # Sources: the recipes of meta-imx-ml and meta-freescale-ml.
 extends: include/openembedded
 vendor_sources: ${BSPDIR}/sources
+next_step: sudo bmaptool copy {file} /dev/CARD
 boot_files: [imx-boot]
 distro_features: [wayland]
 default_runtimes: [tflite]
@@ -22,15 +23,6 @@ always:
             files = (d.getVar("IMAGE_BOOT_FILES") or "").split()
             d.setVar("IMAGE_BOOT_FILES", " ".join(name for name in files if "_TCM_" not in name))
         }
-bases:
-  lean:
-    local_conf:
-      - why: >-
-          Test suites, hypervisors, a modem stack and NFC would add many tasks, and NFS and mDNS
-          two listening daemons, to an image that uses none of them. Set this variable to keep some.
-        lines: |
-          EDGEIMG_UNUSED_FEATURES ?= "3g jailhouse nfc nfs ptest xen zeroconf"
-          DISTRO_FEATURES:remove = "${EDGEIMG_UNUSED_FEATURES}"
 runtimes:
   tflite:
     title: TensorFlow Lite
@@ -40,7 +32,7 @@ runtimes:
     python_module: tflite_runtime
     benchmark: /usr/bin/tensorflow-lite-*/examples/benchmark_model
     xnnpack:
-      recipe: tensorflow-lite
+      recipes: [tensorflow-lite]
       variable: EXTRA_OECMAKE
       enabled: -DTFLITE_ENABLE_XNNPACK=on
       disabled: -DTFLITE_ENABLE_XNNPACK=OFF
@@ -68,6 +60,3 @@ features:
       - nnstreamer-python3
       - nnstreamer-query
       - nnstreamer-tensorflow-lite
-  vela:
-    title: The Vela compiler on the board
-    packages: [ethos-u-vela]

@@ -11,6 +11,13 @@ always:
 bases:
   lean:
     title: core-image with the runtimes and the accelerator's stack
+    local_conf:
+      - why: >-
+          Test suites, hypervisors, a modem stack and NFC would add many tasks, and NFS and mDNS
+          two listening daemons, to an image that uses none of them. Set this variable to keep some.
+        lines: |
+          EDGEIMG_UNUSED_FEATURES ?= "3g jailhouse nfc nfs ptest xen zeroconf"
+          DISTRO_FEATURES:remove = "${EDGEIMG_UNUSED_FEATURES}"
 features:
   gtkmm3:
     title: GTK 3 for C++

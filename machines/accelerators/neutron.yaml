@@ -1,0 +1,20 @@
+# Sources: the neutron and *-neutron-delegate recipes of meta-imx-ml and meta-freescale-ml. The node
+# and the LiteRT library's name are from users' reports.
+version: 1
+title: eIQ Neutron NPU
+engine: npu
+device: /dev/neutron0
+udev_match: KERNEL=="neutron[0-9]*"
+firmware: [/lib/firmware/NeutronFirmware.elf]
+packages: [neutron]
+delegates:
+  tflite:
+    package: tensorflow-lite-neutron-delegate
+    library: /usr/lib/libneutron_delegate.so
+  litert:
+    package: litert-neutron-delegate
+    library: /usr/lib/liblitert_neutron_delegate.so
+notes:
+  - >-
+    The Neutron NPU runs only models from neutron-converter, which must come from the same eIQ SDK
+    as this release's driver and firmware.

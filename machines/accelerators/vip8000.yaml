@@ -1,0 +1,18 @@
+# Sources: imx-gpu-viv-6.inc and udev-rules-imx in meta-freescale, and the *-vx-delegate recipes.
+# The libraries' names are from Toradex's guide and users' reports.
+version: 1
+title: VeriSilicon VIP8000 NPU
+engine: npu
+# udev-rules-imx already gives the node, which the GPU shares, to the group video.
+device: /dev/galcore
+# libnn-imx is loaded at run time, and from walnascar on nothing depends on it.
+packages: [libnn-imx, libopenvx-imx, udev-rules-imx]
+delegates:
+  tflite:
+    package: tensorflow-lite-vx-delegate
+    library: /usr/lib/libvx_delegate.so
+  litert:
+    package: litert-vx-delegate
+    library: /usr/lib/liblitert_vx_delegate.so
+notes:
+  - The VIP8000 wants 8-bit models, and compiles each at its first inference, which takes long.
