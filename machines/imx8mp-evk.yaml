@@ -7,7 +7,9 @@ default_release: walnascar-community
 releases:
   scarthgap-6.6.36:
     evidence: documented
+    evidence_note: "'edgeimg check' has not been run for this board on these pins."
   walnascar-6.12.49:
     evidence: documented
   walnascar-community:
     evidence: documented
+    evidence_note: "'edgeimg check' has not been run for this board on these pins."

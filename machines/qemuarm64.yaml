@@ -4,4 +4,4 @@ yocto_machine: qemuarm64
 default_release: walnascar-poky
 releases:
   walnascar-poky:
-    evidence: documented
+    evidence: resolved

@@ -54,6 +54,7 @@ def test_default_passes_without_the_licence_and_prints_counts(edgeimg, vendor):
     lines = [" ".join(line.split()) for line in result.out.splitlines()]
     assert "pass package:tensorflow-lite from tensorflow-lite 1.0" in lines
     assert "pass provider:virtual/kernel linux-imx" in lines
+    assert "Parsing every recipe" in result.err
     assert lines[-1] == "Next: edgeimg build --machine imx93-frdm"
     build = Path("build/imx93-frdm/build")
     assert not list(build.glob("tmp/work/*/*/*/temp/log.do_*"))

@@ -103,6 +103,23 @@ def test_the_layer_changes_no_signature_until_it_is_turned_on(edgeimg, project, 
     assert signatures(without) == signatures(added) != signatures(turned_on)
 
 
+@pytest.mark.parametrize("machine", ["imx93-11x11-lpddr4x-frdm", "imx8mp-lpddr4-evk"])
+def test_world_resolves_with_the_layer_added_but_not_turned_on(
+    edgeimg, project, vendor, plain_kas, monkeypatch, machine
+):
+    vendor()
+    only_for_its_board = 'COMPATIBLE_MACHINE:pn-ethos-u-firmware = "imx93"'
+    project(
+        f"profile: production\naccept_licenses: [nxp-eula]\nlocal_conf: ['{only_for_its_board}']"
+    )
+    edgeimg("gen")
+    kas_file = TREE / "kas.yml"
+    kas_file.write_text(kas_file.read_text().replace('DISTROOVERRIDES:append = ":edgeimg"', ""))
+    monkeypatch.setenv("KAS_MACHINE", machine)
+    done = plain_kas("shell", "-c", "bitbake -g world")
+    assert done.returncode == 0, done.stderr
+
+
 def test_the_fragments_work_without_kas(edgeimg, project, vendor, tmp_path):
     sources = vendor()
     project("xnnpack: false\nbuild: {downloads: cache/dl}")

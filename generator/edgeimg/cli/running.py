@@ -68,6 +68,8 @@ def _show_progress(line: str) -> None:
     """A line a task in a log. On a terminal, each task's line replaces the one before."""
     if _CHATTER.match(line) or not line.strip():
         return
+    if line.startswith("Loaded 0 entries"):  # BitBake is silent from here until it has parsed
+        line = "Parsing every recipe, which takes minutes on real layers"
     if task := _TASK.match(line):
         line = f"[{task[1] or ''}{task[2]}/{task[3]}] {task[4]}"
     if not sys.stderr.isatty():
