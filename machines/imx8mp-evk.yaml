@@ -11,5 +11,4 @@ releases:
   walnascar-6.12.49:
     evidence: documented
   walnascar-community:
-    evidence: documented
-    evidence_note: "'edgeimg check' has not been run for this board on these pins."
+    evidence: resolved

@@ -6,8 +6,7 @@ accelerators: [ethos-u65]
 default_release: walnascar-community
 releases:
   scarthgap-6.6.36:
-    evidence: documented
-    evidence_note: "'edgeimg check' has not been run for this board on these pins."
+    evidence: resolved
   walnascar-6.12.49:
     evidence: documented
   walnascar-community:

@@ -6,8 +6,7 @@ accelerators: [neutron]
 default_release: scarthgap-6.6.36
 releases:
   scarthgap-6.6.36:
-    evidence: documented
-    evidence_note: "'edgeimg check' has not been run for this board on these pins."
+    evidence: resolved
     notes:
       - >-
         scarthgap-6.6.36 builds its boot container for A-step i.MX 95 silicon. For B0 silicon use
