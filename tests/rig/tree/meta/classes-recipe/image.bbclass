@@ -108,3 +108,6 @@ do_populate_sdk() {
 do_populate_sdk[dirs] = "${SDK_DEPLOY}"
 do_populate_sdk[recrdeptask] = "do_package_write"
 addtask populate_sdk after do_package
+
+# As in OE-Core, "bitbake world" builds no image.
+EXCLUDE_FROM_WORLD = "1"
