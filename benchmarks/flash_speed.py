@@ -2,7 +2,7 @@
 
 The image is 2 GiB of ext4, a quarter full, as .zst; the card is a loop device with direct I/O.
 It then compares peak memory with that for an image ten times the size. It needs root, bmaptool,
-zstd, mke2fs and 13 GB in the temporary folder. Run it with the Python that has edgeimg installed:
+zstd, mke2fs and 13 GB in TMPDIR. Run it with the Python that has edgeimg installed:
     python benchmarks/flash_speed.py [--rounds N] [--no-large]
 It exits with 1 if a target is missed.
 """
@@ -29,9 +29,9 @@ MAX_GROWTH = 1.1
 OURS = "edgeimg flash"
 
 
-def make_image(folder, size):
+def make_image(directory, size):
     """Its files shrink to about a third under zstd, as a root file system does."""
-    tree, image, chance = folder / "tree", folder / "image.ext4", random.Random(0)
+    tree, image, chance = directory / "tree", directory / "image.ext4", random.Random(0)
     tree.mkdir(parents=True)
     words = [chance.randbytes(chance.randint(4, 20)) for _ in range(4096)]
     contents = [b"".join(chance.choices(words, k=MIB // 10))[:MIB] for _ in range(16)]
@@ -49,8 +49,8 @@ def make_image(folder, size):
 
 
 @contextlib.contextmanager
-def card(folder, size):
-    with (file := folder / "card").open("wb") as opened:
+def card(directory, size):
+    with (file := directory / "card").open("wb") as opened:
         opened.truncate(size)
     attach = ["losetup", "--find", "--show", "--direct-io=on", file]
     device = subprocess.check_output(attach, text=True).strip()
@@ -90,10 +90,10 @@ def flash_and_compare(image, device):
     return megabytes
 
 
-def compare_speed(folder, rounds):
-    image = make_image(folder, SIZE)
+def compare_speed(directory, rounds):
+    image = make_image(directory, SIZE)
     print(f"Image: {SIZE // MIB} MiB, {Path(f'{image}.zst').stat().st_size // MIB} MiB as .zst")
-    with card(folder, SIZE) as device:
+    with card(directory, SIZE) as device:
         flash_and_compare(image, device)
         cases = commands(image, device)
         measure(cases["zstdcat | dd"])  # so that no case pays for allocating the card's file
@@ -107,18 +107,18 @@ def compare_speed(folder, rounds):
     met = True
     for name in cases:
         seconds, cpu, _ = map(
-            statistics.median, zip(*(each[name] for each in samples), strict=True)
+            statistics.median, zip(*(sample[name] for sample in samples), strict=True)
         )
         ratio, cpu_ratio = (
-            statistics.median(each[OURS][column] / each[name][column] for each in samples)
+            statistics.median(sample[OURS][column] / sample[name][column] for sample in samples)
             for column in (0, 1)
         )
-        peak, target = max(each[name][2] for each in samples), MAX_RATIOS.get(name, "")
+        peak, target = max(sample[name][2] for sample in samples), MAX_RATIOS.get(name, "")
         print(
             f"{name:16}{seconds:9.2f}{cpu:7.2f}{peak:9.1f}{ratio:9.2f}{cpu_ratio:8.2f}{target:>8}"
         )
         met &= ratio <= MAX_RATIOS.get(name, 1)
-    return met, max(each[OURS][2] for each in samples)
+    return met, max(sample[OURS][2] for sample in samples)
 
 
 def main():

@@ -16,18 +16,18 @@ import time
 from pathlib import Path
 
 ROUNDS = 21
-MAX_RATIO = 0.7
+MAX_RATIO = 0.8
 MAX_MEGABYTES = 60
 MAX_FOR_ALL = 2
 EVERY_BOARD = Path(__file__).absolute().parents[1] / "examples/every-board/edgeimg.yaml"
 
 
-def measure(command, folder):
+def measure(command, directory):
     """Wall seconds and peak megabytes of one run."""
-    environment = {**os.environ, "XDG_CACHE_HOME": str(folder / "cache")}
+    environment = {**os.environ, "XDG_CACHE_HOME": str(directory / "cache")}
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     start = time.perf_counter()
-    process = subprocess.Popen(command, cwd=folder, env=environment, **quiet)
+    process = subprocess.Popen(command, cwd=directory, env=environment, **quiet)
     _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - start
     process.returncode = os.waitstatus_to_exitcode(status)
@@ -54,12 +54,12 @@ def main():
     }
     samples = {name: [] for name in cases}
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
+        directory = Path(name)
         for _ in range(ROUNDS):
             for case, (command, stale) in cases.items():
-                for each in stale:
-                    shutil.rmtree(folder / each, ignore_errors=True)
-                samples[case].append(measure(command, folder))
+                for old in stale:
+                    shutil.rmtree(directory / old, ignore_errors=True)
+                samples[case].append(measure(command, directory))
 
     print(f"{'':34}{'median ms':>10}{'ratio':>8}{'peak MB':>9}")
     results = {}

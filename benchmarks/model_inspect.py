@@ -28,7 +28,7 @@ BLOCKS = [(1, 1), (2, 2), (2, 1), (4, 2), (4, 1), (8, 2), *[(8, 1)] * 5, (16, 2)
 FULL, SMALL = "mobilenet_1.0_224.tflite", "mobilenet_0.25_128.tflite"
 
 
-def build_models(folder):
+def build_models(directory):
     sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
     from model_builder import Net
 
@@ -39,14 +39,14 @@ def build_models(folder):
             x = net.conv(net.depthwise(x, stride), channels * width, kernel=1)
         x = net.op("MEAN", [x, net.integers([1, 2])], [1, 16 * width], options="Reducer")
         net.dense(x, units=1000)
-        net.save(folder / name)
+        net.save(directory / name)
 
     # Many layers, so that their tables lie all over the file.
     net = Net()
     x = net.input((1, 8, 8, 256))
     for _ in range(340):
         x = net.conv(x, channels=256)
-    net.save(folder / "large.tflite")
+    net.save(directory / "large.tflite")
 
 
 def main():
@@ -61,29 +61,30 @@ def main():
         return [scripts / "edgeimg", "model", "inspect", model, "--machine", BOARD]
 
     def vela(model):
-        arguments = [each.replace("{input}", str(model)) for each in compiler.arguments]
+        arguments = [argument.replace("{input}", str(model)) for argument in compiler.arguments]
         return [scripts / "vela", "--show-cpu-operations", *arguments]
 
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
+        directory = Path(name)
         # In its own process, since a child's peak memory starts at its parent's.
-        builder = multiprocessing.Process(target=build_models, args=(folder,))
+        builder = multiprocessing.Process(target=build_models, args=(directory,))
         builder.start()
         builder.join()
 
         print(f"{'':40}{'inspect ms':>11}{'Vela ms':>9}{'speed-up':>10}")
-        models = [Path(each).absolute() for each in sys.argv[1:]] or [folder / FULL]
+        models = [Path(argument).absolute() for argument in sys.argv[1:]] or [directory / FULL]
         speedups = {}
-        for model in [*models, folder / SMALL]:
+        for model in [*models, directory / SMALL]:
             runs = [
-                [measure(each(model), folder)[0] for each in (inspect, vela)] for _ in range(ROUNDS)
+                [measure(command(model), directory)[0] for command in (inspect, vela)]
+                for _ in range(ROUNDS)
             ]
             ours, theirs = (1000 * statistics.median(times) for times in zip(*runs, strict=True))
             speedups[model] = statistics.median(peer / own for own, peer in runs)
             print(f"{model.name:40}{ours:11.0f}{theirs:9.0f}{speedups[model]:10.1f}")
 
-        large = folder / "large.tflite"
-        seconds, megabytes = measure(inspect(large), folder)
+        large = directory / "large.tflite"
+        seconds, megabytes = measure(inspect(large), directory)
         size = large.stat().st_size / 1e6
         print(f"A model of {size:.0f} MB: {1000 * seconds:.0f} ms, peak {megabytes:.1f} MB")
     met = min(map(speedups.get, models)) >= MIN_SPEEDUP and megabytes < MAX_MEGABYTES

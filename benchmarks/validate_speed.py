@@ -20,8 +20,8 @@ from pathlib import Path
 from unittest import mock
 
 import edgeimg
-from edgeimg.target.connection import Connection, connect
-from edgeimg.target.session import open_session
+from edgeimg.board.session import open_session
+from edgeimg.ssh.connection import Connection, connect
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from rig import lab
@@ -42,8 +42,8 @@ echo "Inference timings in us: Init: 1, First inference: 2, Warmup (avg): 2, Inf
 
 
 def start_board(stack, plan, server):
-    folder = Path(tempfile.mkdtemp(dir=Path.cwd()))
-    board = stack.enter_context(running_board(folder, shutil.which, server, python=True))
+    directory = Path(tempfile.mkdtemp(dir=Path.cwd()))
+    board = stack.enter_context(running_board(directory, shutil.which, server, python=True))
     lab.equip(board)
     lab.install(board, plan, Path(os.devnull))
     (board.root / "usr/bin/python3").unlink()
@@ -63,7 +63,7 @@ def timed(function, *arguments):
 
 
 def as_command(boards):
-    words = [word for each in boards for word in ("--host", each.host)]
+    words = [word for board in boards for word in ("--host", board.host)]
     program = Path(sysconfig.get_path("scripts"), "edgeimg")
     command = [program, "validate", *words, "-i", boards[0].key, "--allow-unknown", "outputs"]
     subprocess.run(command, check=True, capture_output=True)
@@ -82,7 +82,7 @@ def scripts_of(board):
 
 
 def through_ssh(board, scripts):
-    """Seconds. The commands need a work folder, which is made outside that time."""
+    """Seconds. The commands need a work directory, which is made outside that time."""
     ssh = ["ssh", "-F", "none", "-o", f"UserKnownHostsFile={Path.home()}/.ssh/known_hosts"]
     ssh += ["-o", "BatchMode=yes", "-i", board.key, "-p", str(board.port), "root@127.0.0.1", "sh"]
     with (
@@ -91,7 +91,7 @@ def through_ssh(board, scripts):
     ):
         started = time.perf_counter()
         for script in scripts:
-            script = re.sub(r"/tmp/edgeimg\.\d+", session.folder, script)
+            script = re.sub(r"/tmp/edgeimg\.\d+", session.directory, script)
             done = subprocess.run(ssh, input=script, text=True, capture_output=True)
             assert done.returncode != 255, done.stderr
         return time.perf_counter() - started
@@ -111,7 +111,7 @@ def main():
                 for _ in range(ROUNDS)
             ]
             function, command = (statistics.median(r[n] / r[2] for r in rounds) for n in (0, 1))
-            peer = statistics.median(each[2] for each in rounds)
+            peer = statistics.median(times[2] for times in rounds)
             print(f"{server}: {len(scripts)} ssh calls take {1000 * peer:.0f} ms")
             print(f"  validate takes {function:.2f} of that, and {command:.2f} with its start-up")
             met &= function < MAX_SHARE

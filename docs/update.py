@@ -8,7 +8,7 @@ import click
 
 from edgeimg import Catalog, json_schema
 from edgeimg.cli import cli
-from edgeimg.project.starter import SCHEMA_FILE, schema_text
+from edgeimg.project.init import SCHEMA_FILE, schema_text
 
 DOCS = Path(__file__).parent
 MADE = "`python docs/update.py` makes this page from the code."
@@ -19,10 +19,10 @@ def board_table():
     rows = ["| Board | Accelerator | Release (default in bold) | Evidence |", "|---|---|---|---|"]
     for name in catalog.board_names():
         board = catalog.board(name)
-        titles = ", ".join(catalog.accelerator(each).title for each in board.accelerators)
+        titles = ", ".join(catalog.accelerator(key).title for key in board.accelerators)
         first = f"`{name}` | {titles or 'CPU only'}"
         for release in sorted(board.releases, key=lambda each: each != board.default_release):
-            bold = "**" * (release == board.default_release)
+            bold = "**" if release == board.default_release else ""
             evidence = catalog.support(name, release).evidence
             rows.append(f"| {first} | {bold}`{release}`{bold} | `{evidence}` |")
             first = "|"
@@ -34,7 +34,7 @@ def short_board_table():
     catalog, rows = Catalog(), {}
     for name in catalog.board_names():
         board = catalog.board(name)
-        titles = ", ".join(catalog.accelerator(each).title for each in board.accelerators)
+        titles = ", ".join(catalog.accelerator(key).title for key in board.accelerators)
         evidence = catalog.support(name, board.default_release).evidence
         rows.setdefault((titles or "CPU only", f"`{evidence}`"), []).append(f"`{name}`")
     lines = [(", ".join(names), *rest) for rest, names in rows.items()]
@@ -60,7 +60,7 @@ def command_reference():
         f"# Command reference\n\n{MADE} [Commands](commands.md) has the exit codes and the JSON.\n"
     )
     for name, command in commands(cli, ["edgeimg"]):
-        context = click.Context(command)
+        context = click.Context(command, **cli.context_settings)
         usage = " ".join([name, *command.collect_usage_pieces(context)])
         example = command.epilog.removeprefix("Example: ")
         text += f"\n## {name}\n\n{' '.join(command.help.split())}\n\n```\n{usage}\n{example}\n```\n"

@@ -52,6 +52,7 @@ def isolated(tmp_path, tmp_path_factory, monkeypatch):
     """Each test runs in an empty folder, unaffected by the developer's kas settings."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
+    monkeypatch.setenv("EDGEIMG_LOCK_DIR", str(tmp_path_factory.getbasetemp()))  # a worker's own
     # No test may reach the developer's container engine.
     monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/no-engine")
     for name in list(os.environ):

@@ -94,7 +94,7 @@ def oelint(need, tree):
     done = run_forked(main, "--quiet", "--jobs", "1", *options, *{*files, conf})
     if not (done.returncode or done.stdout or done.stderr):
         _FOUND_CLEAN.update(keys.values())
-    return done.stdout + done.stderr + f"exit {done.returncode}" * bool(done.returncode)
+    return done.stdout + done.stderr + (f"exit {done.returncode}" if done.returncode else "")
 
 
 def next_step(result):

@@ -17,9 +17,9 @@ def need_module(name):
 
 
 def sample(name):
-    if not (folder := os.environ.get("EDGEIMG_SAMPLES")):
-        pytest.skip("EDGEIMG_SAMPLES does not name the folder of real samples")
-    return Path(folder, "models", name)
+    if not (directory := os.environ.get("EDGEIMG_SAMPLES")):
+        pytest.skip("EDGEIMG_SAMPLES does not name the directory of real samples")
+    return Path(directory, "models", name)
 
 
 class Net:
@@ -124,8 +124,8 @@ class Net:
         return self.graph.tensors[self.graph.operators[-1].inputs[1]]
 
     def leave_open(self, *tensors):
-        for each in tensors:
-            self.graph.tensors[each].shapeSignature = [1, -1, -1, self.shape(each)[3]]
+        for tensor in tensors:
+            self.graph.tensors[tensor].shapeSignature = [1, -1, -1, self.shape(tensor)[3]]
 
     def dense(self, x, units=5, version=1):
         constants = self._weights_and_bias([units, int(self.np.prod(self.shape(x)))])

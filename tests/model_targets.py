@@ -1,10 +1,10 @@
 """A real board for each family."""
 
 from edgeimg import Catalog
-from edgeimg.layer.selection import select
-from edgeimg.layer.targets import target_of
-from edgeimg.locations import MACHINES
+from edgeimg.plan.models.targets import target_of
+from edgeimg.plan.resolve import select
 from edgeimg.project import Settings
+from edgeimg.util.paths import MACHINES
 
 RULES = MACHINES / "accelerators/models"
 FAMILIES = {
@@ -17,7 +17,7 @@ FAMILIES = {
         "stm32mp157f-dk2",
         Settings(release="mickledore-x-linux-ai-5.1", accelerators=("coral",)),
     ),
-    "genio-350": ("genio-350-evk", Settings(nda=True)),
+    "genio-350": ("genio-350-evk", Settings(options={"nda": True})),
     "genio-700": ("genio-700-evk", Settings()),
 }
 _CATALOG = Catalog()
@@ -28,4 +28,4 @@ def target(family):
     board, settings = FAMILIES[family]
     release = settings.release or _CATALOG.board(board).default_release
     selection = select(_CATALOG, board, release, Settings(), settings, [])
-    return target_of(_CATALOG, selection, selection.release.runtimes)
+    return target_of(selection)

@@ -59,4 +59,5 @@ def test_one_file_for_four_boards(edgeimg, need):
         delegate = facts["accelerators"][model["placement"]["accelerator"]]["delegates"]["tflite"]
         named = re.search(r"-m (\S+) -d (\S+)", unit.read_text())
         installed = [each["path"] for each in (model["file"], *facts.get("files", ()))]
-        assert (named[1] in installed, named[2]) == (True, delegate)
+        assert named[1] in installed
+        assert named[2] == delegate

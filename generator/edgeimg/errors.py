@@ -1,8 +1,8 @@
-"""The errors that edgeimg raises. Each class stands for one exit code."""
+"""The errors that edgeimg raises. Each kind stands for one exit code."""
 
 import contextlib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 
@@ -54,9 +54,28 @@ class InputError(EdgeimgError):
 
 
 class HostError(EdgeimgError):
-    """The surroundings failed: a missing program, a full disk, no network."""
+    """The host or a board failed: a missing program, a full disk, no network."""
 
     exit_code = 3
+
+
+class HostOSError(HostError, OSError):
+    """An OSError that left the library. It stays one, for callers that read its errno."""
+
+
+@contextlib.contextmanager
+def wrap_os_errors() -> Iterator[None]:
+    """Turn any OSError into a HostError. It serves as a decorator too."""
+    try:
+        yield
+    except EdgeimgError:
+        raise
+    except OSError as error:
+        where = Where(str(error.filename)) if error.filename else None
+        wrapped = HostOSError(Fault(error.strerror or str(error), "", where))
+        wrapped.errno, wrapped.strerror = error.errno, error.strerror
+        wrapped.filename = error.filename
+        raise wrapped from error
 
 
 def near_names(name: str, valid: Iterable[str], count: int = 1) -> list[str]:
@@ -76,6 +95,12 @@ def suggest(name: str, valid: Iterable[str]) -> str:
     if near := near_names(name, choices):
         return f"did you mean '{near[0]}'?"
     return f"use one of: {', '.join(choices)}" if choices else "take it out"
+
+
+def refuse_unknown(name: str, valid: Collection[str], kind: str) -> None:
+    """Raise an InputError unless `name` is valid. `kind` says what it names, such as "scheme"."""
+    if name not in valid:
+        raise InputError(Fault(f"there is no {kind} {quote(name)}", suggest(str(name), valid)))
 
 
 def without_credentials(text: str) -> str:

@@ -17,3 +17,13 @@ delegates:
   stai-mpu: {}  # through its TensorFlow Lite plug-in
 notes:
   - The Edge TPU runs only models from edgetpu_compiler.
+log:
+  delegates:
+    edgetpu:
+      match: '(?i)libedgetpu\.so|edge ?tpu ?delegate|inference time: min='
+      rank: 60
+      engine: npu
+  failures:
+    other-runtime: Unsupported data type in custom op handler
+    no-device: Edge TPU not connected
+  figures: {avg: "inference time: min=.*avg={us}us", min: "time: min={us}us", max: "us +max={us}us"}

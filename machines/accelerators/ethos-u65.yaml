@@ -28,3 +28,11 @@ offers:
   vela:
     title: The Vela compiler on the board
     packages: [ethos-u-vela]
+log:
+  delegates:
+    ethosu: {match: '(?i)ethos[-_]?u\w*[ _]?(operator )?delegate|EthosuOp:', rank: 10, engine: npu}
+  failures:
+    no-device: Failed to create ethos_u driver
+    bad-model: Unsupported vela compiled model
+    no-memory: Failed to alloc ethos_u buffer
+    failed: Ethos_u inference failed|Failed to invoke ethos_u op

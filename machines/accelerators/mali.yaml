@@ -19,3 +19,16 @@ delegates:
     variants:
       cpuacc: {engine: cpu, options: {backends: CpuAcc}}
     verbose_options: {logging-severity: debug}
+log:
+  delegates:
+    armnn:
+      match: (?i)armnn[ _]?delegate
+      rank: 40
+      devices:
+        title: Arm NN
+        engines: {cpu: ^Cpu, gpu: ^Gpu, npu: .}
+        asked: (?:backends['"]?[:#=] ?['"]?|Added backend )([\w,]+)
+        name: \b(?:GpuAcc|GpuFsa|CpuAcc|CpuRef|EthosNAcc|VsiNpu)\b
+        # It tries several names for the library, and may say "Can't load" of all but the last.
+        fell_back: (?i)couldn't find any.*OpenCL|None of the preferred
+        hides_cpu: true

@@ -12,3 +12,10 @@ overlays: [apusys]
 packages: [apusys, apusys-firmwares, neuropilot-bin]
 delegates:
   tflite: {library: /usr/lib/libneuron_stable_delegate.so, stable: true}
+log:
+  delegates:
+    neuron:
+      match: (?i)neuron[ _](stable[ _])?delegate|\[apusys\]|Neuron returned
+      rank: 50
+      engine: npu
+  failures: {failed: Neuron returned error}

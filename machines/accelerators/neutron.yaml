@@ -20,3 +20,10 @@ notes:
   - >-
     The Neutron NPU runs only models from neutron-converter, which must come from the same eIQ SDK
     as this release's driver and firmware.
+log:
+  delegates:
+    neutron: {match: "(?i)neutron[ _]?delegate", rank: 20, engine: npu}
+  failures:
+    no-device: Neutron hardware init failed
+    failed: fail to create neutron inference job|internal fault code
+    other-firmware: Microcode version mismatch

@@ -47,3 +47,16 @@ notes:
   - >-
     The STM32MP25's NPU runs 8-bit per-tensor models, best as NBG files from ST Edge AI.
     Per-channel models run mostly on its GPU.
+# The lines of the VX delegate are in vip8000.yaml, and hold for every board.
+log:
+  delegates:
+    nbg: {match: "Info: Verifying graph took|Info: Loop:", rank: 70}
+  failures: {failed: "(process|create) fail[,:] ?(status|file)="}
+  figures:
+    avg: 'Loop: ?\d+, ?Average: [\d.]+ ms or {us} us'
+    init: 'Verifying graph took: \d+ms or {us}us'
+    count: "Loop: ?{count}"
+  ran_whole: "Info: Loop:"
+  split_table:
+    shares: {cpu: ^CPU %$, gpu: ^GPU %$, npu: "[NT]PU.* %$"}
+    avg_ms: ^Inference Time \(ms\)$

@@ -25,3 +25,14 @@ delegates:
     verbose_environment: *verbose
 notes:
   - The VIP8000 wants 8-bit models, and compiles each at its first inference, which takes long.
+log:
+  delegates:
+    vx:
+      match: (?i)\bvx delegate|vx_delegate|Delegate::Invoke node
+      rank: 30
+      engine: npu
+      engine_if: {gpu: [USE_GPU_INFERENCE=1\b, "(?i)vx[ _]delegate"]}
+  failures: {failed: Failed to (verify|run) graph}
+  unsupported: Fallback unsupported op (\d+) to TfLite
+  invoked: Delegate::Invoke
+  setting: \bUSE_GPU_INFERENCE=

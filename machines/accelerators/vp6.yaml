@@ -20,6 +20,7 @@ offers_runtimes:
     packages: [nnapi]
 options:
   nn_hal:
+    description: The driver behind NNAPI, such as xtensa-ann-bin.
     default: [xtensa-ann-bin, nnapi-cpu-hal]
     values:
       xtensa-ann-bin:
@@ -65,3 +66,17 @@ options:
           - why: The one driver behind NNAPI.
             lines: |
               PREFERRED_PROVIDER_virtual/libvendor-nn-hal = "nnapi-cpu-hal"
+log:
+  delegates:
+    nnapi:
+      match: 'Use NNAPI: \[1\]|delegate for NNAPI|NNAPI delegate|nnapi_external_del'
+      rank: 80
+      devices:
+        title: NNAPI
+        engines: {cpu: ^nnapi-reference$, npu: "(?i)npu|apu|mdla|dsp|tpu|hta|neuron", gpu: "(?i)gpu"}
+        # Only the first of each list counts, so that a later one cannot hide a run on the CPU.
+        asked: '\A(?s:.*?)NNAPI accelerator name: \[(.*?)\]'
+        available: '\A(?s:.*?)NNAPI accelerators available: \[(.*?)\]'
+        assigned: findBestDeviceForEachOperation\((\w+)[^)]*\) = \d+ \((.*?)\)
+  failures: {failed: NN API returned error}
+  flag: nnapi

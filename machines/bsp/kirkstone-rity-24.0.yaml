@@ -161,6 +161,7 @@ runtimes:
     xnnpack_breaks: Arm NN's DelegateUnitTests will fail
 options:
   nda:
+    description: Build with the vendor's repositories under NDA.
     default: ["false"]
     values:
       "false":
@@ -179,6 +180,7 @@ options:
             With 'nda: true' the build fetches from MediaTek's private GitLab projects over SSH. Give
             kas the key with SSH_PRIVATE_KEY_FILE or SSH_AUTH_SOCK.
   prebuilt:
+    description: false compiles the runtime where the vendor ships a binary.
     default: ["true"]
     values:
       "true": {}

@@ -1,4 +1,4 @@
-# The program is closed, so the signs are from published logs.
+# The program is closed, so the patterns are from published logs.
 version: 1
 title: The SD card in the board, over USB with ST's STM32CubeProgrammer
 method: tool
@@ -8,7 +8,7 @@ minutes: 60
 layout_device: mmc0
 tool:
   program: STM32_Programmer_CLI
-  get_it: install STM32CubeProgrammer from st.com, and put its folder bin on the PATH
+  get_it: install STM32CubeProgrammer from st.com, and put its bin directory on the PATH
   version_arguments: [--version]
   arguments: ["{usb}", -w, "{file}"]
   usb:

@@ -282,3 +282,9 @@ def boot(home, need, tmp_path_factory):
         yield lambda *arguments, **more: stack.enter_context(
             running_board(tmp_path_factory.mktemp("board"), need, *arguments, **more)
         )
+
+
+def count_uptime_from_next_boot(board):
+    """Until then, the test board tells the uptime of this computer."""
+    script = "echo 0.00 0.00 >/run/uptime; mount -o bind /run/uptime /proc/uptime\n"
+    (board.root / "etc/at-boot").write_text(script)

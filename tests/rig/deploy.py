@@ -30,7 +30,7 @@ def noise(name, size=5000):
 def nxp(machine="imx8mp-lpddr4-evk", packing="gz", image="demo-image"):
     noise("imx-boot")
     stem = f"{FOLDER}/{image}-{machine}.rootfs"
-    write(Path(f"{stem}.build-id.json"), json.dumps({"build_id": f"id-{image}"}))
+    write(Path(f"{stem}.build-id.json"), json.dumps({"version": 1, "build_id": f"id-{image}"}))
     return Disk().save(packing, name=f"{stem}.wic")
 
 

@@ -78,7 +78,8 @@ class Disk:
         for (first, last), (start, end) in zip(self.ranges, self.spans, strict=True):
             digest = algorithm and hashlib.new(algorithm, self.data[start:end]).hexdigest()
             checksum = f' {attribute}="{digest}"' if digest else ""
-            lines.append(f"<Range{checksum}> {first}{f'-{last}' * (last > first)} </Range>")
+            blocks = f"{first}-{last}" if last > first else first
+            lines.append(f"<Range{checksum}> {blocks} </Range>")
         text = "\n".join([f'<bmap version="{version}">', *lines, "</BlockMap></bmap>\n"])
         return (
             text.replace(blank, hashlib.new(algorithm, text.encode()).hexdigest(), 1)

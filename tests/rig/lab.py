@@ -1,7 +1,7 @@
 """A project with an accelerator of its own, and a test board that runs its image.
 
 The board has this machine's Python, so its LiteRT and ONNX Runtime are real. Its accelerator is
-delegate.c behind /dev/testnpu0, and its /sys is a folder of plain files.
+delegate.c behind /dev/testnpu0, and its /sys is a directory of plain files.
 """
 
 import json
@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 import edgeimg
-from edgeimg import last_build
+from edgeimg.artefacts import last_build
 from model_builder import Net, need_module
 from rig.vendor import write
 
@@ -130,31 +130,32 @@ def install(board, plan, delegate, build_id="build-1"):
     stamp = {"version": 1, "build_id": build_id, "image": "edgeimg-image"}
     write(root / "usr/share/edgeimg/build-id.json", json.dumps(stamp))
     for model in plan.models:
-        (folder := root / "usr/share" / model.folder).mkdir(parents=True)
+        directory = root / "usr/share" / model.folder
+        directory.mkdir(parents=True)
         for name, data in {**model.files, **model.test_files}.items():
-            (folder / name).write_bytes(data)
+            (directory / name).write_bytes(data)
     (work := Path("build", plan.manifest.machine)).mkdir(parents=True, exist_ok=True)
     last_build.write(work, last_build.LastBuild("edgeimg-image", "build-1", work, None, ()))
 
 
 def state_of(board):
-    """All that a visit must leave as it was."""
+    """All that `validate` and `bench` must leave as it was."""
     own = ("dropbear", "sshd", "/bin/sh /etc/init", "cat /run/reboot")
     processes = [line for line in board.command_lines() if line and not line.startswith(own)]
     files = {
         str(path): path.is_file() and path.stat().st_mtime_ns
-        for folder in ("tmp", "home", "usr/share", "etc")
-        for path in (board.root / folder).rglob("*")
+        for directory in ("tmp", "home", "usr/share", "etc")
+        for path in (board.root / directory).rglob("*")
     }
     return processes, files, {name: (board.root / name).read_text() for name in SETTINGS}
 
 
 def checks(result, number=0):
-    return {each["name"]: each for each in result.json["boards"][number]["checks"]}
+    return {check["name"]: check for check in result.json["boards"][number]["checks"]}
 
 
 def statuses(result, number=0):
-    return {name: each["status"] for name, each in checks(result, number).items()}
+    return {name: check["status"] for name, check in checks(result, number).items()}
 
 
 @pytest.fixture

@@ -6,7 +6,8 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from edgeimg import last_build, make_plans
+from edgeimg import make_plans
+from edgeimg.artefacts import last_build
 from virtual_board import recipes, system
 from virtual_board.programs import CLONE, EXAMPLE, Failure, run
 

@@ -1,19 +1,17 @@
 """What one choice of a project adds to its build. Each class is a part of a catalog file."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
-from edgeimg.catalog.board_tests import VALUES, Variant, VendorTest
-from edgeimg.schema.fields import Choice, Flag, ListOf, MapOf, Record, key
-from edgeimg.schema.patterns import ID, LINE, LINES, PACKAGE, PROVIDED, TITLE
-from edgeimg.schema.records import record
-from edgeimg.words import Names
+from edgeimg.schema.common import IDS, KEYWORD, PACKAGES, TEXTS, VALUES, named
+from edgeimg.schema.fields import Choice, Flag, ListOf, MapOf, Number, Record, key
+from edgeimg.schema.patterns import ID, LINE, LINES, PACKAGE, PROVIDED, REGEX, TITLE
+from edgeimg.util.text import Names
 
-IDS = ListOf(ID)
-PACKAGES = ListOf(PACKAGE)
-TEXTS = ListOf(LINE)
+ENGINE = Choice("npu", "gpu", "cpu")
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Snippet:
     why: str = key(LINE, "The reason, written above the lines as a comment.")
     lines: str = key(LINES, "BitBake syntax.")
@@ -22,13 +20,13 @@ class Snippet:
 _SNIPPETS = ListOf(Record(Snippet))
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Repair:
     why: str = key(LINE, "What is broken upstream.")
     files: Mapping[str, str] = key(MapOf(ID, LINES), "The missing files, with their text.")
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Expectation:
     """The final value of a variable, which `check` confirms."""
 
@@ -38,7 +36,7 @@ class Expectation:
     lacks: Names = key(TEXTS, "Words that it must not have.", ())
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Bundle:
     """What a runtime, feature, accelerator, base image or release adds to a project."""
 
@@ -47,14 +45,10 @@ class Bundle:
     tools: Names = key(PACKAGES, "Packages that a production image leaves out.", ())
     demos: Names = key(PACKAGES, "Packages that the BSP recommends and production refuses.", ())
     bundled_tools: Mapping[str, Names] = key(
-        MapOf(PACKAGE, TEXTS),
-        "By recipe, the tools and demos in its main package. Production splits them off.",
-        {},
+        MapOf(PACKAGE, TEXTS), "By recipe, what production splits off its main package.", {}
     )
     forced_tools: Mapping[str, Names] = key(
-        MapOf(PACKAGE, PACKAGES),
-        "By recipe, the tools that its main package depends on. Production cuts that tie.",
-        {},
+        MapOf(PACKAGE, PACKAGES), "By recipe, the tools that production drops from RDEPENDS.", {}
     )
     layers: Names = key(IDS, "Optional layers to turn on, by collection.", ())
     runtimes: Names = key(IDS, "Runtimes that come with this.", ())
@@ -63,23 +57,19 @@ class Bundle:
     overlays: Names = key(IDS, "Device-tree overlays that this needs.", ())
     distro_features: Names = key(IDS, "DISTRO_FEATURES that this needs.", ())
     image_features: Names = key(IDS, "IMAGE_FEATURES that this needs.", ())
-    providers: Mapping[str, str] = key(
-        MapOf(PROVIDED, PACKAGE), "Providers that the BSP picks and `check` confirms.", {}
-    )
-    expects: Mapping[str, Expectation] = key(
-        MapOf(ID, Record(Expectation)), "By a name for the claim, values that `check` confirms.", {}
-    )
+    providers: Mapping[str, str] = key(MapOf(PROVIDED, PACKAGE), "What `check` must find.", {})
+    expects: Mapping[str, Expectation] = key(named(Expectation), "By the name of a check.", {})
     repairs: Mapping[str, Repair] = key(
         MapOf(PACKAGE, Record(Repair)), "By recipe, files that its layer forgot.", {}
     )
     layer_conf: tuple[Snippet, ...] = key(_SNIPPETS, "Lines for the layer's layer.conf.", ())
     local_conf: tuple[Snippet, ...] = key(_SNIPPETS, "Lines for local.conf.", ())
     image_conf: tuple[Snippet, ...] = key(_SNIPPETS, "Lines for the image recipe.", ())
-    production_conf: tuple[Snippet, ...] = key(_SNIPPETS, "The same, for production only.", ())
+    production_conf: tuple[Snippet, ...] = key(_SNIPPETS, "Lines for a production image.", ())
     notes: Names = key(TEXTS, "What `gen` tells the user.", ())
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Switch:
     recipes: Names = key(PACKAGES, "The recipes that have the switch.")
     variables: Names = key(IDS, "The variables that hold it.")
@@ -95,79 +85,83 @@ class Switch:
     )
     enabled: str = key(LINE, "The words that turn it on.")
     disabled: str = key(LINE, "The words that turn it off.")
-    default: bool = key(Flag(), "Which of the two the recipe has.")
+    default: bool = key(Flag(), "Whether the recipe has it on.")
     used_in: str | None = key(ID, "A task whose script `check` reads for the result.", None)
     used_as: str = key(LINE, "What stands before the words there.", "")
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
+class Variant:
+    """The same delegate with other options, which `bench` measures too."""
+
+    engine: str = key(ENGINE, "Where it then runs.")
+    options: Mapping[str, str] = key(VALUES, "In place of the delegate's own.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class VendorTest:
+    program: str = key(LINE, "Its file on the board, as a pattern. It runs in that directory.")
+    command: str = key(LINE, "For the shell. {model} is the runtime's sample.")
+    with_delegate: str = key(LINE, "What is added for an accelerator, with its {library}.", "")
+    prints: str = key(REGEX, "What its output must match.")
+    seconds: int = key(Number(1, 86_400), "Its time limit.", 300)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Runtime(Bundle):
     version: str | None = key(ID, "Its version in this release.", None)
-    formats: Names = key(ListOf(Choice("tflite", "onnx", "nbg")), "The models that it loads.", ())
+    formats: Names = key(ListOf(KEYWORD), "The formats of the models that it loads.", ())
     headers: Names = key(PACKAGES, "The recipes that a C or C++ program builds against.", ())
     python_module: str | None = key(ID, "Its Python module on the board.", None)
     benchmark: str | None = key(LINE, "Its benchmark tool on the board, as a pattern.", None)
-    benchmark_arguments: Names = key(
-        TEXTS, "With {model}, {runs} and {threads}, if the tool is not benchmark_model.", ()
-    )
+    benchmark_arguments: Names = key(TEXTS, "Its own, with {model}, {runs} and {threads}.", ())
     sample: str | None = key(LINE, "The vendor's sample model on the board, as a pattern.", None)
-    tests: Mapping[str, VendorTest] = key(
-        MapOf(ID, Record(VendorTest)), "By name, the vendor's own tests.", {}
-    )
+    tests: Mapping[str, VendorTest] = key(named(VendorTest), "By name, the vendor's own tests.", {})
     xnnpack: Switch | None = key(Record(Switch), "How XNNPACK is turned on and off.", None)
     xnnpack_breaks: str | None = key(LINE, "What fails here while XNNPACK is on.", None)
-    plugins: Mapping[str, Bundle] = key(
-        MapOf(ID, Record(Bundle)), "By another runtime, what joins the two.", {}
-    )
+    plugins: Mapping[str, Bundle] = key(named(Bundle), "By the runtime that each is for.", {})
     cannot_drive: Names = key(IDS, "Accelerators that this build has no delegate for.", ())
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Delegate(Bundle):
     """What connects one runtime to one accelerator."""
 
     library: str | None = key(LINE, "Its library on the board, as a pattern.", None)
     stable: bool = key(Flag(), "The library is a stable delegate, which Python cannot load.", False)
+    built_in: bool = key(Flag(), "The runtime drives it without a library or a provider.", False)
     provider: str | None = key(ID, "ONNX Runtime's name for it.", None)
     options: Mapping[str, str] = key(VALUES, "The library's options.", {})
-    variants: Mapping[str, Variant] = key(MapOf(ID, Record(Variant)), "By a name for each.", {})
+    variants: Mapping[str, Variant] = key(named(Variant), "By a name for each.", {})
     flags: Names = key(TEXTS, "What turns it on in the benchmark tool, if not the library.", ())
     benchmark: str | None = key(LINE, "A tool of its own on the board, as a pattern.", None)
-    benchmark_arguments: Names = key(TEXTS, "That tool's, as for a runtime.", ())
-    placement_environment: Mapping[str, str] = key(
-        VALUES, "Variables that make it log where each operator runs.", {}
-    )
+    benchmark_arguments: Names = key(TEXTS, "That tool's arguments, as for a runtime.", ())
+    placement_environment: Mapping[str, str] = key(VALUES, "Variables that log placement.", {})
     verbose_environment: Mapping[str, str] = key(VALUES, "Variables for --verbose.", {})
     verbose_options: Mapping[str, str] = key(VALUES, "Options for --verbose.", {})
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Base(Bundle):
     recipe: str | None = key(LINE, "The image recipe to build on; without one, core-image.", None)
     development_only: bool = key(Flag(), "It has tools and demos that cannot be left out.", False)
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Alternative(Bundle):
     """One value of an option."""
 
     needs: Mapping[str, str] = key(MapOf(ID, ID), "The values that other options must have.", {})
     needs_because: str = key(LINE, "Why they must.", "")
     machine_starts: Names = key(IDS, "It works only for a MACHINE with one of these starts.", ())
-    replaces: Mapping[str, Runtime] = key(
-        MapOf(ID, Record(Runtime)), "Runtimes that stand in for the release's.", {}
-    )
-    idles: Mapping[str, str] = key(
-        MapOf(ID, LINE), "By accelerator, why this leaves it unused.", {}
-    )
+    replaces: Mapping[str, Runtime] = key(named(Runtime), "In place of the release's.", {})
+    idles: Mapping[str, str] = key(VALUES, "By accelerator, why this leaves it unused.", {})
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Option:
     """A key of the project file that only some boards have."""
 
-    default: Names = key(IDS, "The first of these whose needs are met.")
-    values: Mapping[str, Alternative] = key(MapOf(ID, Record(Alternative)), "What it may be.")
-
-
-OPTIONS = MapOf(ID, Record(Option))
+    description: str = key(LINE, "What the key means, for the JSON Schema.", "")
+    default: Names = key(IDS, "The default is the first of these values whose needs are met.")
+    values: Mapping[str, Alternative] = key(named(Alternative), "What it may be.")

@@ -1,62 +1,46 @@
 """The files under machines/: each class is the format of one file or of a part of it."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
-from edgeimg.catalog.board_tests import REGEX
-from edgeimg.catalog.bundles import (
-    IDS,
-    OPTIONS,
-    PACKAGES,
-    TEXTS,
-    Base,
-    Bundle,
-    Delegate,
-    Option,
-    Runtime,
-)
-from edgeimg.catalog.routes import BOOT_MODE, TOOL_VERSION
-from edgeimg.schema.fields import Choice, Flag, ListOf, MapOf, Number, Record, Version, key
+from edgeimg.catalog.bundles import Base, Bundle, Delegate, Option, Runtime
+from edgeimg.catalog.flash_routes import BOOT_MODE, TOOL_VERSION
+from edgeimg.catalog.log_patterns import AcceleratorLog
+from edgeimg.schema.common import IDS, PACKAGES, TEXTS, VALUES, VERSION, GitSource, named
+from edgeimg.schema.fields import Choice, Flag, ListOf, MapOf, Number, Record, key
 from edgeimg.schema.patterns import (
-    COMMIT,
-    GIT_REF,
     GIT_URL,
     ID,
     LINE,
     LINES,
     PACKAGE,
+    REGEX,
     SUBFOLDER,
     TITLE,
     WEB_URL,
 )
-from edgeimg.schema.records import record
-from edgeimg.words import Names
+from edgeimg.util.text import Names
+
+_DEVICE_TREES = ListOf(SUBFOLDER, drop_repeats=True)
 
 
-@record
-class Pin:
-    url: str | None = key(GIT_URL, "The URL. Default: the release's.", None)
-    commit: str | None = key(COMMIT, "The pin.", None)
-    tag: str | None = key(GIT_REF, "The pin, where no commit is known.", None)
-    branch: str | None = key(GIT_REF, "The commit's branch. Alone, it makes this floating.", None)
-
-
-@record
-class Repository(Pin):
+@dataclass(frozen=True, kw_only=True)
+class Repository(GitSource):
     url: str = key(GIT_URL, "Upstream's URL.")
     has_layers: bool = key(Flag(), "false for one that is checked out for itself.", True)
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Layer:
     repo: str | None = key(ID, "The repository that holds it. Without one, the project.", None)
-    path: str = key(SUBFOLDER, "Its folder there.", ".")
+    path: str = key(SUBFOLDER, "Its directory there.", ".")
     optional: bool = key(Flag(), "It is used only when something asks for it.", False)
     needs: Names = key(IDS, "The optional layers that it depends on.", ())
     declared: bool = key(Flag(), "false where its collection's name is not known.", True)
     in_vendor_setup: bool = key(Flag(), "The vendor's set-up script already adds it.", True)
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Account:
     """A distro's own user, who logs in instead of root."""
 
@@ -64,7 +48,7 @@ class Account:
     password_note: str = key(LINE, "What a user must know about its first password.")
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Container:
     """Where a distro keeps the runtime, if not in its root file system."""
 
@@ -75,28 +59,26 @@ class Container:
     python_packages: Names = key(TEXTS, "Requirements for pip, without their dependencies.", ())
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class OverlayLoader:
     variable: str = key(ID, "The variable that lists the overlays to load at boot.")
     loaded_by: str = key(PACKAGE, "The recipe that reads it.")
     built_by: str = key(PACKAGE, "The recipe whose SRC_URI has the overlays' sources.")
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Kernel:
     """How the kernel's recipe takes a project's changes. The defaults are kernel-yocto's."""
 
     fragment_variable: str | None = key(ID, "Where fragments are listed, if not SRC_URI.", None)
     merged_by: str = key(ID, "The task whose script then names them.", "do_kernel_metadata")
-    device_tree_prefix: str | None = key(
-        LINE, "The folder of its device trees, with a final slash, if it builds any.", None
-    )
+    device_tree_prefix: str | None = key(LINE, "Its device trees' directory, ending in /.", None)
     boots_first_tree: bool = key(Flag(), "The first of KERNEL_DEVICETREE is booted.", False)
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Release:
-    version: int = key(Version(1), "The format's version.")
+    version: int = key(VERSION, "The format's version.")
     title: str = key(TITLE, "The vendor's name for the release.")
     homepage: str = key(WEB_URL, "Where the release is published.")
     evidence_note: str = key(LINE, "The note of each board that has none of its own.", "")
@@ -112,7 +94,7 @@ class Release:
     layer_priority: int = key(Number(1, 99), "One above that of every layer of the BSP.", 20)
     needs_git: str | None = key(LINE, "Why every layer must be in a git commit.", None)
     unlock: str | None = key(LINE, "What makes a read-only /usr writable until a reboot.", None)
-    dropped_folders: Names = key(TEXTS, "Folders whose files do not reach the board.", ())
+    dropped_folders: Names = key(TEXTS, "Directories whose files do not reach the board.", ())
     device_tree_variable: str = key(ID, "What `device_trees` sets.", "KERNEL_DEVICETREE")
     overlay_loader: OverlayLoader | None = key(Record(OverlayLoader), "For `overlays`.", None)
     kernel: Kernel = key(Record(Kernel), "For the project's `kernel`.", Kernel())
@@ -120,44 +102,36 @@ class Release:
     for_services: Bundle = key(Record(Bundle), "What gives the distro systemd.", Bundle())
     container: Container | None = key(Record(Container), "The runtime's container.", None)
     vendor_checkout: str = key(LINES, "The vendor's own way to get the layers, as commands.")
-    vendor_setup: str = key(LINES, "The vendor's own way from there to a build folder.")
+    vendor_setup: str = key(LINES, "The vendor's own way from there to a build directory.")
     vendor_sources: str = key(LINE, "Where bblayers.conf finds the checkouts after that.")
-    deploy_folder: str = key(LINE, "DEPLOY_DIR, from the build folder.", "tmp/deploy")
+    deploy_folder: str = key(LINE, "DEPLOY_DIR, from the build directory.", "tmp/deploy")
     image_stem: str = key(
         LINE, "IMAGE_LINK_NAME. Holds {image} and {machine}.", "{image}-{machine}.rootfs"
     )
-    disk_image: str | None = key(LINE, "The ending of the image that the board boots.", None)
-    disk_image_type: str | None = key(ID, "Its name in IMAGE_FSTYPES, if not the ending.", None)
+    disk_image: str | None = key(LINE, "The suffix of the image that the board boots.", None)
+    disk_image_type: str | None = key(ID, "Its name in IMAGE_FSTYPES, if not the suffix.", None)
     flash_layout: str | None = key(
-        LINE, "The vendor tool's file in the deploy folder. Holds {image} and {device_tree}.", None
+        LINE, "The flasher's file, with {image} and {device_tree}.", None
     )
     boot_files: Names = key(TEXTS, "Further artefacts, as patterns. May hold {image}.", ())
-    repos: Mapping[str, Repository] = key(
-        MapOf(ID, Record(Repository)), "By upstream's folder name, which BBMASKs rely on."
-    )
-    layers: Mapping[str, Layer] = key(
-        MapOf(ID, Record(Layer)), "By collection, in the vendor's order."
-    )
-    compiler_versions: Mapping[str, str] = key(
-        MapOf(ID, ID), "By program, the model compiler that goes with the release.", {}
-    )
+    repos: Mapping[str, Repository] = key(named(Repository), "By upstream's name, for BBMASKs.")
+    layers: Mapping[str, Layer] = key(named(Layer), "By collection, in the vendor's order.")
+    compiler_versions: Mapping[str, str] = key(MapOf(ID, ID), "By model compiler.", {})
     recipe_groups: Mapping[str, str] = key(
-        MapOf(PACKAGE, ID), "By recipe, upstream's recipes-* folder, which bbappends mirror.", {}
+        MapOf(PACKAGE, ID), "By recipe, upstream's recipes-* directory, which bbappends mirror.", {}
     )
     always: Bundle = key(Record(Bundle), "What every project on this release gets.", Bundle())
-    bases: Mapping[str, Base] = key(MapOf(ID, Record(Base)), "The choices for `base`.")
+    bases: Mapping[str, Base] = key(named(Base), "The choices for `base`.")
     default_runtimes: Names = key(IDS, "The runtimes of a project that names none.")
-    runtimes: Mapping[str, Runtime] = key(MapOf(ID, Record(Runtime)), "The choices for `runtimes`.")
-    features: Mapping[str, Bundle] = key(
-        MapOf(ID, Record(Bundle)), "The choices for `features`.", {}
-    )
+    runtimes: Mapping[str, Runtime] = key(named(Runtime), "The choices for `runtimes`.")
+    features: Mapping[str, Bundle] = key(named(Bundle), "The choices for `features`.", {})
     accelerators: Names = key(IDS, "The choices for `accelerators`: those that plug in.", ())
-    options: Mapping[str, Option] = key(OPTIONS, "The choices for `nda` and `prebuilt`.", {})
+    options: Mapping[str, Option] = key(named(Option), "The project keys that it adds.", {})
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Accelerator(Bundle):
-    version: int = key(Version(1), "The format's version.")
+    version: int = key(VERSION, "The format's version.")
     engine: str = key(Choice("npu", "gpu"), "The kind of engine.")
     model_rules: str | None = key(ID, "Its file under accelerators/models/.", None)
     plugs_in: bool = key(Flag(), "Only a release that lists it can drive it.", False)
@@ -169,19 +143,16 @@ class Accelerator(Bundle):
     usb_ids: Names = key(TEXTS, "VENDOR:PRODUCT, of which one must be plugged in.", ())
     kernel_log: str | None = key(REGEX, "What its driver's lines in the kernel log match.", None)
     harmless_lines: Names = key(ListOf(REGEX), "Those of them that only look like faults.", ())
-    split_command: Names = key(
-        TEXTS, "With {model}: what tells the NPU's time from the GPU's, where it has both.", ()
-    )
-    environment: Mapping[str, str] = key(MapOf(ID, LINE), "Variables that its programs need.", {})
-    delegates: Mapping[str, Delegate] = key(MapOf(ID, Record(Delegate)), "By runtime.", {})
-    offers: Mapping[str, Bundle] = key(MapOf(ID, Record(Bundle)), "Further `features`.", {})
-    offers_runtimes: Mapping[str, Runtime] = key(
-        MapOf(ID, Record(Runtime)), "Further `runtimes`.", {}
-    )
-    options: Mapping[str, Option] = key(OPTIONS, "The choices for `nn_hal`.", {})
+    log: AcceleratorLog | None = key(Record(AcceleratorLog), "What its software prints.", None)
+    split_command: Names = key(TEXTS, "With {model}: what tells the NPU's time from the GPU's.", ())
+    environment: Mapping[str, str] = key(VALUES, "Variables that its programs need.", {})
+    delegates: Mapping[str, Delegate] = key(named(Delegate), "By runtime.", {})
+    offers: Mapping[str, Bundle] = key(named(Bundle), "Further `features`.", {})
+    offers_runtimes: Mapping[str, Runtime] = key(named(Runtime), "Further `runtimes`.", {})
+    options: Mapping[str, Option] = key(named(Option), "The project keys that it adds.", {})
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Support(Bundle):
     """One board on one release."""
 
@@ -191,22 +162,20 @@ class Support(Bundle):
     evidence_note: str = key(LINE, "What the level rests on, or what the next one lacks.", "")
     vendor_setup: str | None = key(LINES, "The board's own, in place of the release's.", None)
     flash_layout: str | None = key(LINE, "The board's own, in place of the release's.", None)
-    repos: Mapping[str, Pin] = key(MapOf(ID, Record(Pin)), "Other pins, and more repositories.", {})
-    add_layers: Mapping[str, Layer] = key(
-        MapOf(ID, Record(Layer)), "By collection, layers that the release lacks.", {}
-    )
+    repos: Mapping[str, GitSource] = key(named(GitSource), "Other pins, or repositories.", {})
+    add_layers: Mapping[str, Layer] = key(named(Layer), "By collection, further layers.", {})
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Board:
-    version: int = key(Version(1), "The format's version.")
+    version: int = key(VERSION, "The format's version.")
     title: str = key(TITLE, "The vendor's name for the board.")
     yocto_machine: str = key(ID, "MACHINE, which also works as the board's name.")
     aliases: Names = key(IDS, "The vendor's other names for the board.", ())
     compatible: Names = key(TEXTS, "Patterns for its device tree's `compatible` or `model`.", ())
     accelerators: Names = key(IDS, "Files under accelerators/, the best first.", ())
     stock_device_tree: str = key(ID, "The MACHINE's own, where `flash_layout` names it.", "")
-    device_trees: Names = key(ListOf(SUBFOLDER), "To build in place of the MACHINE's.", ())
+    device_trees: Names = key(_DEVICE_TREES, "To build in place of the MACHINE's.", ())
     overlays: Names = key(IDS, "The choices for `overlays`.", ())
     flash: Names = key(IDS, "Files under routes/, the usual one first.", ())
     boot_modes: Mapping[str, str] = key(MapOf(BOOT_MODE, LINE), "How each is chosen.", {})
@@ -215,12 +184,12 @@ class Board:
     )
     always: Bundle = key(Record(Bundle), "What the board gets on every release.", Bundle())
     default_release: str = key(ID, "The release of a new project.")
-    releases: Mapping[str, Support] = key(MapOf(ID, Record(Support)), "Files under bsp/.")
+    releases: Mapping[str, Support] = key(named(Support), "Files under bsp/.")
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class License:
-    version: int = key(Version(1), "The format's version.")
+    version: int = key(VERSION, "The format's version.")
     title: str = key(TITLE, "The licence's name.")
     text: str = key(LINE, "Where to read it.")
     variable: str = key(LINE, "The BitBake variable that records acceptance.")

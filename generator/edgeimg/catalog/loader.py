@@ -1,54 +1,70 @@
 """Finds catalog files, applies `extends:`, and reads each only when it is asked for."""
 
-from collections.abc import Iterable
+import contextlib
+import os
+import re
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from edgeimg.catalog.bundles import Option
+from edgeimg.catalog.flash_routes import Route
 from edgeimg.catalog.formats import Accelerator, Board, License, Release, Repository, Support
-from edgeimg.catalog.routes import Route
-from edgeimg.errors import Fault, InputError, near_names, quote, suggest
-from edgeimg.locations import MACHINES
+from edgeimg.catalog.inheritance import inherit, resolve_aliases
+from edgeimg.catalog.log_patterns import AcceleratorLog
+from edgeimg.errors import Fault, InputError, near_names, quote, suggest, wrap_os_errors
 from edgeimg.schema import document
 from edgeimg.schema.document import Items, Node, Table, Text, where_of
 from edgeimg.schema.fields import ListOf, Record
 from edgeimg.schema.patterns import SUBFOLDER
+from edgeimg.util.exports import exported
+from edgeimg.util.paths import MACHINES, StrPath, optional_path
+from edgeimg.util.text import Names
 
 if TYPE_CHECKING:
     from edgeimg.catalog.model_rules import ModelRules
 
 T = TypeVar("T")
 
-_FOLDERS = {
+# Each kind of file's directory. By the name of its class, as `gen` is faster for not importing all.
+_DIRECTORIES = {
     "Board": ".",
     "Release": "bsp",
     "Accelerator": "accelerators",
     "ModelRules": "accelerators/models",
+    "License": "licenses",
+    "Route": "routes",
     "Failures": "hosts",
     "Series": "hosts/series",
     "BspNeeds": "hosts/bsp",
     "Distribution": "hosts/distributions",
-    "License": "licenses",
-    "Route": "routes",
 }
-_PIN = {"commit", "tag", "branch"}
+_ALIASES = {
+    "Failures": {"signs": "patterns", "surroundings": "host_fault", "spoils_work": "needs_clean"},
+    "Route": {"version_sign": "version_regex"},
+}
 _OWN_FILES_NOTE = "The project's own files under machines/ describe this; run 'edgeimg check'."
 
 
 class Catalog:
-    """The built-in machines/ folder, behind a project's own if it has one."""
+    """The built-in machines/ directory, behind a project's own if it has one."""
 
-    def __init__(self, own_folder: Path | None = None) -> None:
+    @exported
+    def __init__(self, own_folder: StrPath | None = None) -> None:
         self._roots = [MACHINES]
-        if own_folder and own_folder.is_dir() and not own_folder.samefile(MACHINES):
-            self._roots.insert(0, own_folder)
-        self._read: dict[tuple[type, str], Any] = {}
-        self._documents: dict[Path, tuple[Node, Node | None]] = {}
+        own = optional_path(own_folder)
+        if own and own.is_dir() and not own.samefile(MACHINES):
+            self._roots.insert(0, own)
+        self._records: dict[tuple[type, str], Any] = {}
+        self._documents: dict[Path, tuple[Node, Names]] = {}
 
     @classmethod
-    def beside(cls, project_file: Path | None) -> "Catalog":
-        """The catalog of a project file, or of the current folder."""
-        return cls((project_file.absolute().parent if project_file else Path.cwd()) / "machines")
+    @wrap_os_errors()
+    def beside(cls, project_file: StrPath | None) -> "Catalog":
+        """The catalog of a project file, or of the current directory."""
+        directory = Path(project_file).absolute().parent if project_file else Path.cwd()
+        return cls(directory / "machines")
 
     def board_names(self) -> list[str]:
         return self._names(Board)
@@ -61,10 +77,11 @@ class Catalog:
         return sorted({name for release in releases for name in release.runtimes})
 
     def compiler_names(self) -> list[str]:
-        named = (self.accelerator(each).model_rules for each in self._names(Accelerator))
-        compilers = (self.model_rules(name).compiler for name in named if name)
+        rules = (self.accelerator(name).model_rules for name in self._names(Accelerator))
+        compilers = (self.model_rules(name).compiler for name in rules if name)
         return sorted({compiler.program for compiler in compilers if compiler})
 
+    @wrap_os_errors()
     def board_name(self, typed: str) -> str:
         """A board's own name, from any letter case of it or of the vendor's name for it."""
         known = {name.lower(): name for name in self.board_names()}
@@ -84,11 +101,16 @@ class Catalog:
 
     def board(self, name: str) -> Board:
         board = self._get(Board, name)
-        look_up(board.default_release, board.releases, "release", name)
+        try:
+            look_up(board.default_release, board.releases, "release", name)
+        except InputError as error:  # the key may stand in a parent, far from a `releases:remove`
+            (fault,) = error.faults
+            message = f"{fault.message}, which is its 'default_release'"
+            raise InputError(fault._replace(message=message)) from None
         return board
 
     def release(self, name: str, board: str | None = None) -> Release:
-        """A release; for a `board`, with what its file and its accelerators add."""
+        """A release. For a `board`, it has what the board's file and its accelerators add."""
         release = self._get(Release, name)
         if board is None:
             return release
@@ -99,20 +121,23 @@ class Catalog:
                 runtimes={**release.runtimes, **accelerator.offers_runtimes},
                 options={**release.options, **accelerator.options},
             )
-        support = self.board(board).releases[name]
-        added = {
-            collection: replace(layer, in_vendor_setup=False)
-            for collection, layer in support.add_layers.items()
-        }
-        return replace(
-            release, repos=_repinned(release, support), layers={**release.layers, **added}
-        )
+        support = self._stated_support(board, name)
+        layers = dict(release.layers)
+        for collection, layer in support.add_layers.items():
+            layers[collection] = replace(layer, in_vendor_setup=False)
+        return replace(release, repos=_repinned(release, support), layers=layers)
 
     def route(self, name: str) -> Route:
         return self._get(Route, name)
 
     def accelerator(self, name: str) -> Accelerator:
         return self._get(Accelerator, name)
+
+    def accelerator_log(self, name: str) -> AcceleratorLog | None:
+        """An accelerator's `log` key alone, whatever else its file has or lacks."""
+        node = self._extended(Accelerator, name, ())
+        log = node.get(Text("log")) if isinstance(node, Table) else None
+        return _strictly(Record(AcceleratorLog).read, log, "log") if log else None
 
     def model_rules(self, name: str) -> "ModelRules":
         from edgeimg.catalog.model_rules import ModelRules
@@ -121,64 +146,96 @@ class Catalog:
 
     def host_file(self, kind: type[T], name: str) -> T:
         """A file under hosts/, by its class in catalog.hosts."""
-        return self._get(kind, name)
+        return self._get(_host_kind(kind), name)
 
     def host_file_names(self, kind: type) -> list[str]:
-        return self._names(kind)
+        return self._names(_host_kind(kind))
 
     def license(self, name: str) -> License:
         return self._get(License, name)
 
     def support(self, board: str, release: str) -> Support:
         """A board on a release. Evidence does not carry over to files that the user changed."""
-        support = self.board(board).releases[release]
+        support = self._stated_support(board, release)
         is_changed = self._is_own(Board, board) or self._is_own(Release, release)
         if is_changed and _is_built_in(support.evidence):
             return replace(support, evidence="documented", evidence_note=_OWN_FILES_NOTE)
         note = support.evidence_note or self.release(release).evidence_note
         return replace(support, evidence_note="" if is_changed and _is_built_in(note) else note)
 
+    @wrap_os_errors()
+    def options(self, wanted: Collection[str] | None = None) -> dict[str, Option]:
+        """The project keys that releases and accelerators declare under `options`.
+
+        Reading every file would slow `gen`, so the search ends once it has the `wanted` keys,
+        and starts with the files in whose text they occur.
+        """
+
+        def lacks_wanted(kind: type, name: str) -> bool:
+            texts = [path.read_text("utf-8", "replace") for path in self._files(kind, name)]
+            return not any(f"{key}:" in text for key in wanted or () for text in texts)
+
+        kinds: list[type[Any]] = [Accelerator, Release]
+        sources = [(kind, name) for kind in kinds for name in self._names(kind)]
+        found: dict[str, Option] = {}
+        for kind, name in sorted(sources, key=lambda source: lacks_wanted(*source)):
+            if wanted is not None and found.keys() >= set(wanted):
+                break
+            with contextlib.suppress(InputError):  # a faulty file is reported where it is used
+                for key, option in self._get(kind, name).options.items():
+                    if option.description or key.lower() not in found:
+                        found[key.lower()] = option
+        return dict(sorted(found.items()))
+
+    def _stated_support(self, board: str, release: str) -> Support:
+        releases = self.board(board).releases
+        return releases[look_up(release, releases, "release", board)]
+
+    @wrap_os_errors()
     def _names(self, kind: type) -> list[str]:
-        folders = (root / _FOLDERS[kind.__name__] for root in self._roots)
-        return sorted({path.stem for folder in folders for path in folder.glob("[!.]*.yaml")})
+        found = ((root / _DIRECTORIES[kind.__name__]).glob("[!.]*.yaml") for root in self._roots)
+        return sorted({path.stem for paths in found for path in paths})
 
     def _files(self, kind: type, name: str) -> list[Path]:
-        paths = (root / _FOLDERS[kind.__name__] / f"{name}.yaml" for root in self._roots)
-        return [path for path in paths if path.is_file()]
+        paths = (root / _DIRECTORIES[kind.__name__] / f"{name}.yaml" for root in self._roots)
+        return [path for path in paths if os.path.isfile(path)]  # noqa: PTH113 (is_file can raise)
 
     def _is_own(self, kind: type, name: str) -> bool:
         return any(not path.is_relative_to(MACHINES) for path in self._files(kind, name))
 
     def _get(self, kind: type[T], name: str) -> T:
-        if (kind, name) not in self._read:
-            faults: list[Fault] = []
-            node = self._extended(kind, name, (), faults)
-            value = Record(kind).read(node, f"{name}.yaml", faults)
-            if faults:
-                raise InputError(*faults)
-            self._read[kind, name] = value
-        found: T = self._read[kind, name]
-        return found
+        if (kind, name) not in self._records:
+            with wrap_os_errors():
+                node = self._extended(kind, name, ())
+            self._records[kind, name] = _strictly(Record(kind).read, node, f"{name}.yaml")
+        return cast(T, self._records[kind, name])
 
     def _extended(
-        self, kind: type, name: str, open_: tuple[Path, ...], faults: list[Fault]
+        self, kind: type, name: str, children: tuple[Path, ...], base: Node | None = None
     ) -> Node:
+        """A file on top of its parents, in their order, and all of them on top of `base`."""
         # Skipping the files being read lets one extend the built-in file of its own name.
-        paths = [path for path in self._files(kind, name) if path not in open_]
-        if not paths:
-            if self._files(kind, name):
-                raise InputError(Fault(f"{quote(name)} extends itself", "", where_of(name)))
-            message = f"there is no {kind.__name__.lower()} {quote(name)}"
+        files = self._files(kind, name)
+        path = next((path for path in files if path not in children), None)
+        if not files:
+            noun = re.sub("(?<=.)(?=[A-Z])", " ", kind.__name__).lower()
+            message = f"there is no {noun} {quote(name)}"
             raise InputError(Fault(message, suggest(name, self._names(kind)), where_of(name)))
-        if paths[0] not in self._documents:
-            self._documents[paths[0]] = _load_whole(paths[0])
-        node, extends = self._documents[paths[0]]
-        if extends is None:
-            return node
-        parents = extends if isinstance(extends, Items) else Items([extends])
-        for parent in reversed(ListOf(SUBFOLDER).read(parents, "extends", faults) or ()):
-            node = _merge(self._extended(kind, parent, (*open_, paths[0]), faults), node)
-        return node
+        if not path:
+            raise InputError(Fault(f"{quote(name)} extends itself", "", where_of(name)))
+        if path not in self._documents:
+            self._documents[path] = _load(kind, path)
+        node, extends = self._documents[path]
+        for parent in extends:
+            base = self._extended(kind, parent, (*children, path), base)
+        return inherit(base, node, is_board=kind is Board)
+
+
+def _host_kind(kind: type[T]) -> type[T]:
+    known = [name for name, directory in _DIRECTORIES.items() if directory.startswith("hosts")]
+    if getattr(kind, "__name__", None) not in known:
+        raise InputError(Fault(f"no file under hosts/ is a {kind}", suggest(str(kind), known)))
+    return kind
 
 
 def _is_built_in(value: str) -> bool:
@@ -186,52 +243,48 @@ def _is_built_in(value: str) -> bool:
     return bool(stated and Path(stated.file).absolute().is_relative_to(MACHINES))
 
 
-def _load_whole(path: Path) -> tuple[Node, Node | None]:
-    """A file without its `extends`, and that key's value."""
+def _load(kind: type, path: Path) -> tuple[Node, Names]:
+    """A file without its `extends`, and the names that stood there."""
+    node = _strictly(document.load, path)
+    if not isinstance(node, Table):
+        return node, ()
+    if kind.__name__ in _ALIASES:
+        resolve_aliases(node, _ALIASES[kind.__name__])
+    extends = node.pop(Text("extends"), Items())
+    listed = extends if isinstance(extends, Items) else Items([extends])
+    return node, _strictly(ListOf(SUBFOLDER).read, listed, "extends") or ()
+
+
+def _strictly(read: Callable[..., T], *arguments: object) -> T:
+    """Call a reader whose last argument gathers faults, and raise those."""
     faults: list[Fault] = []
-    node = document.load(path, faults)
+    value = read(*arguments, faults)
     if faults:
         raise InputError(*faults)
-    return node, node.pop(Text("extends"), None) if isinstance(node, Table) else None
+    return value
 
 
 def _repinned(release: Release, support: Support) -> dict[str, Repository]:
-    """A board's pin replaces the release's commit, tag and branch together."""
+    """The release's repositories. A board's pin replaces commit, tag and branch together."""
     repos = dict(release.repos)
     for name, pin in support.repos.items():
         if not pin.url:
             name = look_up(name, repos, "repository", f"{release.title}, without a 'url',")
         old = repos.get(name) or Repository(url=str(pin.url))
         new = replace(old, url=pin.url or old.url)
-        if pin.commit or pin.tag or pin.branch:
+        if pin.refs:
             new = replace(new, commit=pin.commit, tag=pin.tag, branch=pin.branch)
         repos[name] = new
     for name, repo in repos.items():
-        if not (repo.commit or repo.tag or repo.branch):
+        if not repo.refs:
             fix = "add 'commit:', 'tag:' or 'branch:'"
             raise InputError(Fault(f"{name} is not pinned", fix, where_of(repo.url)))
     return repos
 
 
-def _merge(parent: Node, child: Node) -> Node:
-    """Maps merge, lists extend, and anything else is the child's. So is all of a pin."""
-    merged: Node
-    if isinstance(parent, Table) and isinstance(child, Table):
-        replaced = _PIN if _PIN & child.keys() else ()
-        merged = Table((name, value) for name, value in parent.items() if name not in replaced)
-        for name, value in child.items():
-            merged[name] = _merge(parent[name], value) if name in merged else value
-    elif isinstance(parent, Items) and isinstance(child, Items):
-        merged = Items(parent + child)
-    else:
-        return child
-    merged.where = child.where
-    return merged
-
-
-def look_up(typed: str, offered: Iterable[str], kind: str, owner: str) -> str:
-    """The offered name that `typed` means, in any letter case."""
-    names = list(offered)
+def look_up(typed: str, known: Iterable[str], kind: str, owner: str) -> str:
+    """The known name that `typed` means, in any letter case."""
+    names = list(known)
     for name in names:
         if name.lower() == typed.lower():
             return str(name)

@@ -1,55 +1,30 @@
 """The files under accelerators/models/: what an accelerator runs, and what compiles them."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 from edgeimg.errors import Fault
+from edgeimg.schema.common import IDS, KEYWORD, TEXTS, VERSION
 from edgeimg.schema.document import Node
-from edgeimg.schema.fields import (
-    Choice,
-    Converted,
-    Flag,
-    ListOf,
-    MapOf,
-    Number,
-    Record,
-    Version,
-    key,
-)
-from edgeimg.schema.patterns import ID, LINE, SUBFOLDER
-from edgeimg.schema.records import record
-from edgeimg.words import Names
+from edgeimg.schema.fields import Choice, Converted, Flag, ListOf, MapOf, Number, Record, key
+from edgeimg.schema.patterns import ID, LINE, REGEX, SUBFOLDER
+from edgeimg.util.text import Names
 
-FORMAT = Choice("tflite", "onnx", "nbg")
 SCHEMES = ("per-tensor", "per-channel")
 QUANTIZATIONS = ("float32", "float16", "dynamic-range", *(f"8bit-{s}" for s in SCHEMES), "16x8")
 WORD_MEASURES = (
-    "operator",
-    "origin",
-    "type",
-    "input-type",
-    "output-type",
-    "weights",
-    "parameters",
-    "scaling",
+    *("operator", "origin", "type", "input-type", "output-type"),
+    *("weights", "parameters", "scaling"),
 )
 NUMBER_MEASURES = (
-    "version",
-    "rank",
-    "dimension",
-    "batch",
-    "depth",
-    "stride",
-    "kernel-side",
-    "kernel-height",
-    "kernel-area",
+    *("version", "rank", "dimension", "batch", "depth", "stride"),
+    *("kernel-side", "kernel-height", "kernel-area"),
 )
 
-_IDS = ListOf(ID)
-_TEXTS = ListOf(LINE)
 _SOURCE = "Where the rule was read."
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Runs:
     quantizations: Names = key(ListOf(Choice(*QUANTIZATIONS)), "Models of these kinds are taken.")
     engine: str | None = key(Choice("npu", "gpu"), "Where, if not on the usual engine.", None)
@@ -57,16 +32,16 @@ class Runs:
     source: str = key(LINE, _SOURCE)
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class Limit:
     """An operator that is past a limit stays on the CPU."""
 
     measure: str = key(Choice(*WORD_MEASURES, *NUMBER_MEASURES), "What is looked at.")
     at_most: int | None = key(Number(0, 999_999_999), "The largest number allowed.", None)
-    one_of: Names = key(_IDS, "The only words allowed.", ())
-    none_of: Names = key(_IDS, "The words not allowed.", ())
-    operators: Names = key(_IDS, "The operators that it holds for. Default: all.", ())
-    exempt: Names = key(_IDS, "The operators that it does not hold for.", ())
+    one_of: Names = key(IDS, "The only words allowed.", ())
+    none_of: Names = key(IDS, "The words not allowed.", ())
+    operators: Names = key(IDS, "The operators that it holds for. Default: all.", ())
+    exempt: Names = key(IDS, "The operators that it does not hold for.", ())
     when: Mapping[str, int] = key(MapOf(ID, Number(0, 255)), "Only with these options.", {})
     certain: bool = key(Flag(), "If false, the operator's place is reported as not known.", True)
     why: str = key(LINE, "The reason that the user is given.")
@@ -82,14 +57,32 @@ def _with_a_bound(limit: Limit, node: Node, faults: list[Fault]) -> Limit:
     return limit
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
+class CompiledOperator:
+    """The custom operator in which a compiler leaves the accelerator's program."""
+
+    name: str = key(LINE, "The operator's name.")
+    compiled_for: str = key(LINE, "The chip, with a {name} for each group of the patterns.", "")
+    in_description: Names = key(ListOf(REGEX), "Patterns for the model's description.", ())
+    in_header: Names = key(ListOf(REGEX), "Patterns for the program's start, in hexadecimal.", ())
+    meanings: Mapping[str, Mapping[str, str]] = key(
+        MapOf(ID, MapOf(ID, ID)), "By group, what each value stands for.", {}
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
 class Compiler:
+    """A program that turns one model file into one for the accelerator."""
+
     program: str = key(ID, "Its name on PATH. It must answer to --version.")
-    arguments: Names = key(_TEXTS, "{input} is the model, in an empty working folder.")
+    arguments: Names = key(TEXTS, "{input} is the model, in an empty directory.")
     output: str = key(SUBFOLDER, "The file that it writes for an input called model.*.")
-    format: str = key(FORMAT, "That file's format.", "tflite")
+    format: str = key(KEYWORD, "That file's format.", "tflite")
     target: str = key(ID, "What that file's `compiled_for` must be.")
     family: str | None = key(ID, "The same, in a file that does not name the chip.", None)
+    operator: CompiledOperator | None = key(
+        Record(CompiledOperator), "What marks that file, if its format does not.", None
+    )
     get: str = key(LINE, "How to get the program.")
     get_version: str = key(LINE, "How to get one {version} of it.", "install version {version}")
     source: str = key(LINE, _SOURCE)
@@ -98,20 +91,20 @@ class Compiler:
         return compiled_for in (self.target, self.family)
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class ModelRules:
-    version: int = key(Version(1), "The format's version.", 1)
-    formats: Names = key(ListOf(FORMAT), "The formats that it or its compiler takes.")
+    version: int = key(VERSION, "The format's version.", 1)
+    formats: Names = key(ListOf(KEYWORD), "The formats that it or its compiler takes.")
     runs: tuple[Runs, ...] = key(ListOf(Record(Runs)), "The quantizations that it takes.")
     quantize: str | None = key(Choice(*SCHEMES), "The 8-bit scheme to make for it.", None)
     compiler: Compiler | None = key(Record(Compiler), "What must compile a model first.", None)
     limits: tuple[Limit, ...] = key(
-        ListOf(Converted(Record(Limit), _with_a_bound)), "The first one passed is the reason.", ()
+        ListOf(Converted(Record(Limit), _with_a_bound)), "The first one exceeded is given.", ()
     )
     one_partition: bool = key(Flag(), "What follows an operator on the CPU stays there.", False)
-    notes: Names = key(_TEXTS, "What the user of any model that it takes is told.", ())
+    notes: Names = key(TEXTS, "What the user of any model that it takes is told.", ())
     cpu_note: str | None = key(LINE, "What to say of operators that it refuses, if unusual.", None)
-    not_known: Names = key(_TEXTS, "What these rules cannot tell of an uncompiled model.", ())
+    not_known: Names = key(TEXTS, "What these rules cannot tell of an uncompiled model.", ())
 
     def runs_for(self, quantization: str) -> Runs | None:
-        return next((each for each in self.runs if quantization in each.quantizations), None)
+        return next((runs for runs in self.runs if quantization in runs.quantizations), None)

@@ -1,4 +1,4 @@
-"""What a build job hands on: a folder of plain files for each image, and a list of them."""
+"""What a build job hands on: a directory of plain files for each image, and an index."""
 
 import contextlib
 import hashlib
@@ -7,97 +7,103 @@ import os
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple, TypedDict
 
-from edgeimg import last_build, manifest
-from edgeimg.build.images import BuildResult
-from edgeimg.errors import Fault, InputError, Where, quote
-from edgeimg.files import read_text, replace_text
-from edgeimg.layer.plan import Plan
-from edgeimg.locations import real, shown
+from edgeimg.artefacts import last_build, manifest
+from edgeimg.bitbake.checkouts import LOCK_FILE
+from edgeimg.bitbake.image.build import BuildResult
+from edgeimg.errors import Fault, InputError, quote
+from edgeimg.plan.plan import Plan
+from edgeimg.util.files import replace_text
+from edgeimg.util.json_files import JsonFormat
+from edgeimg.util.paths import real_path, where_is
 
-INDEX = "artefacts.json"
-_VERSION = 1
+_INDEX_FILE = "artefacts.json"
 # OE-Core links them under the image's own name, so `build` lists them with it.
 _SBOM_ENDINGS = (".spdx.json", ".spdx.tar.zst")
 
 
-def folder_of(work_dir: Path, machine: str) -> Path:
+class CollectedImage(TypedDict):
+    name: str
+    build_id: str | None
+    sbom: list[str]
+    files: dict[str, str]  # path: SHA-256
+
+
+class _Index(NamedTuple):
+    machine: str
+    files: dict[str, str]  # those that all images share
+    images: list[CollectedImage]
+
+
+_FORMAT = JsonFormat(_Index, "an artefact index", "run the build job again, or 'edgeimg ci build'")
+
+
+def directory_of(work_dir: Path, machine: str) -> Path:
     return work_dir / "artefacts" / machine
 
 
 class Collection:
-    """The list is written last, so the folder of a build that failed is never taken for whole."""
+    """Copies a board's artefacts. The index is written last, so a failed build has none."""
 
     def __init__(self, plan: Plan, work_dir: Path) -> None:
         self._plan, self._work = plan, work_dir / plan.manifest.machine
-        self.folder = folder_of(work_dir, plan.manifest.machine)
-        self.images: list[dict[str, Any]] = []
-        self._shared: dict[str, str] = {}
+        self.directory = directory_of(work_dir, plan.manifest.machine)
+        self.index = _Index(plan.manifest.machine, {}, [])
         with contextlib.suppress(FileNotFoundError):
-            shutil.rmtree(self.folder)
+            shutil.rmtree(self.directory)
 
     def add(self, built: BuildResult) -> None:
-        """Call it before the next image is built, which may replace the boot files."""
-        digests = {}
-        for name, source in self._files(built):
-            (target := self.folder / built.image / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source, target)  # the content, since a link's dated target stays behind
-            digests[name] = _sha256(target)
-        sbom = [name for name in digests if name.endswith(_SBOM_ENDINGS)]
-        self.images.append(
-            {"name": built.image, "build_id": built.build_id, "sbom": sbom, "files": digests}
-        )
+        """Copy an image's files. Do so before the next build, which may replace the boot files."""
+        target = self.directory / built.image
+        files = {name: _copy(source, target / name) for name, source in self._files(built)}
+        sbom = [name for name in files if name.endswith(_SBOM_ENDINGS)]
+        image = CollectedImage(name=built.image, build_id=built.build_id, sbom=sbom, files=files)
+        self.index.images.append(image)
 
     def add_container(self, archive: Path) -> None:
-        """It lies as in a work folder, so `deploy` finds it."""
-        self.folder.mkdir(parents=True, exist_ok=True)
-        self._shared[archive.name] = _sha256(shutil.copyfile(archive, self.folder / archive.name))
+        """Copy the container's archive to where `deploy` looks for it in a work directory."""
+        self.index.files[archive.name] = _copy(archive, self.directory / archive.name)
 
     def _files(self, built: BuildResult) -> Iterator[tuple[str, Path]]:
-        deploy = real(last_build.read(self._work).deploy_folder)
+        deploy = real_path(last_build.read(self._work).deploy_folder)
         for path in built.artefacts:
-            folder = path.parent.relative_to(deploy) if path.is_relative_to(deploy) else Path()
-            for file in sorted(real(path).rglob("*")) if path.is_dir() else [real(path)]:
+            name = path.relative_to(deploy) if path.is_relative_to(deploy) else Path(path.name)
+            source = real_path(path)  # a link's dated target stays behind
+            for file in sorted(source.rglob("*")) if source.is_dir() else [source]:
                 if file.is_file():
-                    yield str(folder / path.name / file.relative_to(real(path))), file
-        for name in (manifest.FILE_NAME, "kas.lock.yml"):
-            if (file := self._plan.tree / name).is_file():
-                yield name, file
+                    yield str(name / file.relative_to(source)), file
+        for file in (self._plan.tree / manifest.FILE_NAME, self._plan.tree / LOCK_FILE):
+            if file.is_file():
+                yield file.name, file
 
     def finish(self) -> None:
-        machine = self._plan.manifest.machine
-        index = {
-            "version": _VERSION,
-            "machine": machine,
-            "files": self._shared,
-            "images": self.images,
-        }
-        replace_text(self.folder / INDEX, json.dumps(index, indent=2) + "\n")
+        content = {"version": _FORMAT.version, **self.index._asdict()}
+        replace_text(self.directory / _INDEX_FILE, json.dumps(content, indent=2) + "\n")
 
 
-def verified_image(folder: Path, image: str) -> Path:
-    """The folder of one image, once each of its files is as the build job left it."""
-    index, again = folder / INDEX, "run the build job again, or 'edgeimg ci build'"
-    if not index.exists():
-        raise InputError(Fault("there is no finished build here", again, Where(shown(folder))))
-    try:
-        content = json.loads(read_text(index, 16 * 2**20))
-        if content["version"] != _VERSION:
-            message = f"this edgeimg reads only version {_VERSION} of this file"
-            raise InputError(Fault(message, again, Where(shown(index))))
-        images = {each["name"]: each["files"] for each in content["images"]}
-        if image not in images:
-            raise InputError(Fault(f"it lists no {quote(image)}", again, Where(shown(index))))
-        files = {folder / image / name: digest for name, digest in images[image].items()}
-        files |= {folder / name: digest for name, digest in content["files"].items()}
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        raise InputError(Fault("this file is damaged", again, Where(shown(index)))) from None
+def verified_image(directory: Path, image: str) -> Path:
+    """The directory of one image, once each of its files is as the build job left it."""
+    index_file = directory / _INDEX_FILE
+    if not index_file.exists():
+        _FORMAT.refuse("there is no finished build here", where_is(directory))
+    index = _FORMAT.read(index_file)
+    images = {entry["name"]: entry["files"] for entry in index.images}
+    if image not in images:
+        _FORMAT.refuse(f"it lists no {quote(image)}", where_is(index_file))
+    files = {directory / image / name: digest for name, digest in images[image].items()}
+    files |= {directory / name: digest for name, digest in index.files.items()}
     for file, digest in files.items():
         if not os.path.isfile(file) or _sha256(file) != digest:  # noqa: PTH113 (never raises)
             message = "this file is missing, or is not the one that was built"
-            raise InputError(Fault(message, "download the artefacts again", Where(shown(file))))
-    return folder / image
+            raise InputError(Fault(message, "download the artefacts again", where_is(file)))
+    return directory / image
+
+
+def _copy(source: Path, target: Path) -> str:
+    """Copy a file's content, and give the SHA-256 of the copy."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    return _sha256(shutil.copyfile(source, target))
 
 
 def _sha256(file: Path) -> str:

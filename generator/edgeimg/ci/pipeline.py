@@ -1,5 +1,7 @@
-"""A project's pipeline as text. The same project always gives the same text."""
+"""A project's pipeline file. The same project always gives the same text."""
 
+import difflib
+import hashlib
 import os
 import re
 import shlex
@@ -8,19 +10,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from edgeimg.errors import Fault, InputError, Where, quote
-from edgeimg.files import read_text
+from edgeimg.errors import Fault, InputError, Rejected, quote, refuse_unknown
 from edgeimg.lab import labgrid
 from edgeimg.lab.stations import Station, read_stations
-from edgeimg.layer.advice import unaccepted
-from edgeimg.layer.plan import Plan
-from edgeimg.layer.planner import make_plans
-from edgeimg.locations import real, shown
+from edgeimg.plan.advice import unaccepted
+from edgeimg.plan.plan import Plan
+from edgeimg.plan.planner import make_plans
 from edgeimg.project import Project, ci, read_project
-from edgeimg.templating import render_template
-from edgeimg.words import Names
+from edgeimg.util.exports import exported
+from edgeimg.util.files import read_text, replace_text
+from edgeimg.util.paths import StrPath, display_path, optional_path, real_path, where_is
+from edgeimg.util.templating import render_template
+from edgeimg.util.text import Names, unique
 
 FILES = {"github": ".github/workflows/edgeimg.yml", "gitlab": ".gitlab-ci.yml"}
+_VERSION = 1
+_MAX_BYTES = 4 * 2**20
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,11 @@ class Pipeline:
     machines: Names
     lab: Names
     warnings: tuple[Fault, ...]
+
+
+class PipelineDrift(NamedTuple):
+    diff: str  # empty if the file is current
+    by_user: bool  # the file was edited, or edgeimg never wrote it
 
 
 class _Matrix(NamedTuple):
@@ -52,22 +62,28 @@ class _LabJob(NamedTuple):
     requirement: str  # what pip installs besides edgeimg
 
 
+@exported
 def plan_pipeline(
-    server: str, project_file: Path | None = None, *, out: Path = Path("generated")
+    server: str, project_file: StrPath | None = None, *, out: StrPath = Path("generated")
 ) -> Pipeline:
     """The pipeline for `server`, which is github or gitlab. Nothing is written."""
+    refuse_unknown(server, FILES, "CI server")
+    project_file, out = optional_path(project_file), Path(out)
     stations, project = read_stations(project_file), read_project(project_file, [])
     if not (project.file and project.machines):
         fix = "list them under 'machines:' in the project file; 'edgeimg init' writes one"
         raise InputError(Fault("a pipeline needs the project's boards", fix))
     plans = make_plans(project_file, out=out, compile_models=False)
     machines = tuple(plan.manifest.machine for plan in plans)
-    top, settings = _repository(real(project.folder)), project.ci
+    directory = real_path(project.folder)
+    # A CI server reads the pipeline, and runs its jobs, at the top of the git repository.
+    top = next((up for up in (directory, *directory.parents) if (up / ".git").exists()), directory)
 
-    file = _from_top(real(project.folder) / project.file.name, top)
-    trees = _from_top(real(out), top)
-    where = [*["-c", file] * (file != "edgeimg.yaml"), *["--out", trees] * (trees != "generated")]
-    own = (ci.merged(settings, each.ci) for each in project.machines.values())
+    file = _from_top(directory / project.file.name, top)
+    trees = _from_top(real_path(out), top)
+    where = "" if file == "edgeimg.yaml" else _flags("-c", [file])
+    where += "" if trees == "generated" else _flags("--out", [trees])
+    own = (ci.merged(project.ci, board.ci) for board in project.machines.values())
     by_machine = dict(zip(machines, own, strict=True))
     matrices = _matrices(by_machine, where)
     jobs = _lab_jobs(stations, by_machine, matrices)
@@ -75,29 +91,54 @@ def plan_pipeline(
         f"ci/{server}.yml.j2",
         matrices=matrices,
         lab=jobs,
-        settings=settings,
+        settings=project.ci,
         project_file=file,
-        where=_flags(where),
-        uses_lfs=_uses_lfs(top, real(project.folder)),
+        where=where,
+        uses_lfs=_uses_lfs(top, directory),
     )
     warnings = tuple(dict.fromkeys(_warnings(project, plans, stations)))
     return Pipeline(top / FILES[server], text, machines, tuple(job.name for job in jobs), warnings)
 
 
-def _repository(folder: Path) -> Path:
-    """A CI server reads the pipeline at the top of the repository, and runs its jobs there."""
-    return next((up for up in (folder, *folder.parents) if (up / ".git").exists()), folder)
+@exported
+def compare_pipeline(pipeline: Pipeline) -> PipelineDrift:
+    """How the file on disk differs from the pipeline. Nothing is written."""
+    name, wanted = display_path(pipeline.file), _with_digest(pipeline.text)
+    found = read_text(pipeline.file, _MAX_BYTES) if pipeline.file.exists() else ""
+    old, new = (re.findall(".*\n|.+", text) for text in (found, wanted))
+    diff = "".join(difflib.unified_diff(old, new, name, name))
+    return PipelineDrift(diff, bool(found) and found != _with_digest(found.partition("\n")[2]))
 
 
-def _uses_lfs(top: Path, folder: Path) -> bool:
-    """GitHub's checkout would leave a pointer in place of a model, unless it is told."""
-    files = (up / ".gitattributes" for up in (folder, *folder.parents) if up.is_relative_to(top))
-    texts = (read_text(file) for file in files if file.is_file())
+@exported
+def write_pipeline(pipeline: Pipeline, *, force: bool = False) -> PipelineDrift:
+    """Write the pipeline's file, and give how it differed before. `force` overwrites an edit."""
+    drift = compare_pipeline(pipeline)
+    if drift.by_user and not force:
+        fix = "see the difference with --check; --force overwrites the file"
+        message = "this file was edited, or is not edgeimg's"
+        raise Rejected(Fault(message, fix, where_is(pipeline.file)))
+    if drift.diff:
+        pipeline.file.parent.mkdir(parents=True, exist_ok=True)
+        replace_text(real_path(pipeline.file), _with_digest(pipeline.text))
+    return drift
+
+
+def _with_digest(text: str) -> str:
+    """The text under a line with its digest, which shows a later edit."""
+    digest = hashlib.sha256(text.encode()).hexdigest()[:16]
+    return f"# Generated by edgeimg (format {_VERSION}, digest {digest}).\n{text}"
+
+
+def _uses_lfs(top: Path, directory: Path) -> bool:
+    """Whether Git LFS is in use. GitHub's checkout must be told, or leaves pointers for models."""
+    files = (parent / ".gitattributes" for parent in (directory, *directory.parents))
+    texts = (read_text(file) for file in files if file.is_relative_to(top) and file.is_file())
     return any(re.search(r"(?m)^[^#\n]*\sfilter=lfs\b", text) for text in texts)
 
 
 def _from_top(path: Path, top: Path) -> str:
-    relative, where = os.path.relpath(path, top), Where(shown(path))
+    relative, where = os.path.relpath(path, top), where_is(path)
     if not path.is_relative_to(top):
         message = f"this is outside {quote(str(top))}, which is all that a runner gets"
         raise InputError(Fault(message, "keep the trees in the project's repository", where))
@@ -107,23 +148,19 @@ def _from_top(path: Path, top: Path) -> str:
     return relative
 
 
-def _each(flag: str, values: Names) -> list[str]:
-    return [word for value in values for word in (flag, value)]
+def _flags(flag: str, values: Sequence[str]) -> str:
+    return "".join(f" {flag} {shlex.quote(value)}" for value in values)
 
 
-def _flags(words: list[str]) -> str:
-    return "".join(f" {shlex.quote(word)}" for word in words)
-
-
-def _matrices(by_machine: Mapping[str, ci.CiSettings], where: list[str]) -> list[_Matrix]:
+def _matrices(by_machine: Mapping[str, ci.CiSettings], where: str) -> list[_Matrix]:
     found: dict[tuple[str, str, str], list[str]] = {}
     for machine, settings in by_machine.items():
-        both = where + ["--container"] * settings.container
-        check = _flags(both + _each("--allow-unknown", settings.allow_unknown))
-        build = _flags(both + _each("--ignore-host", settings.ignore_host))
+        both = f"{where} --container" if settings.container else where
+        check = both + _flags("--allow-unknown", settings.allow_unknown)
+        build = both + _flags("--ignore-host", settings.ignore_host)
         found.setdefault((settings.build_runner, check, build), []).append(machine)
     return [
-        _Matrix(f"-{number}" * (number > 1), machines, *alike)
+        _Matrix(f"-{number}" if number > 1 else "", machines, *alike)
         for number, (alike, machines) in enumerate(found.items(), 1)
     ]
 
@@ -146,9 +183,9 @@ def _lab_jobs(
             name,
             id_,
             station.machine,
-            next(f"build{each.suffix}" for each in matrices if station.machine in each.machines),
+            next(f"build{job.suffix}" for job in matrices if station.machine in job.machines),
             entry.runner or machines[station.machine].lab_runner,
-            tuple(dict.fromkeys(entry.secrets)),
+            unique(entry.secrets),
             labgrid.REQUIREMENT if entry.labgrid_place else "",
         )
     return list(jobs.values())
@@ -161,9 +198,9 @@ def _warnings(
         fix = "set 'install' under 'ci:', or the variable EDGEIMG_REQUIREMENT on the CI server"
         yield Fault("the pipeline must be told where to get edgeimg", fix)
     for plan in plans:
-        for id_, each in plan.unaccepted_licenses.items():
+        for id_, license_ in plan.unaccepted_licenses.items():
             fix = f"add {id_} to 'accept_licenses' in the project file, if you accept it"
-            yield unaccepted(id_, each)._replace(fix=fix)
+            yield unaccepted(id_, license_)._replace(fix=fix)
     for name, station in stations.items():
         if station.lacks:
             message = f"{name} has no '{station.lacks}', so the pipeline leaves it out"

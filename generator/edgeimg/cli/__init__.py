@@ -10,8 +10,8 @@ from typing import Any
 import click
 
 from edgeimg import __version__
-from edgeimg.cli import group, output
-from edgeimg.errors import EdgeimgError, Fault, HostError, InputError, Where
+from edgeimg.cli.common import debug, group, output
+from edgeimg.errors import EdgeimgError, InputError, wrap_os_errors
 
 _COMMANDS = (
     "machines",
@@ -43,8 +43,7 @@ class _LazyGroup(group.Group):
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
         if name not in _COMMANDS:
             return None
-        command: click.Command = import_module(f"edgeimg.cli.{name}").command
-        return command
+        return debug.accepted_by(import_module(f"edgeimg.cli.{name}").command)
 
 
 @click.group(
@@ -52,11 +51,12 @@ class _LazyGroup(group.Group):
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog="Example: edgeimg gen --machine imx93-frdm",
 )
+@debug.option
 @click.version_option(__version__, prog_name="edgeimg")
 def cli() -> None:
     """From one YAML file to a Yocto image for a board with an NPU.
 
-    Exit codes: 0 fine, 1 the answer is no, 2 bad input, 3 the surroundings failed.
+    Exit codes: 0 fine, 1 the answer is no, 2 bad input, 3 the host or a board failed.
     """
 
 
@@ -64,7 +64,8 @@ def run(arguments: list[str]) -> int:
     """Run one command line, and return its exit code."""
     error: EdgeimgError
     try:
-        return cli.main(arguments, prog_name="edgeimg", standalone_mode=False) or 0
+        with wrap_os_errors():
+            return cli.main(arguments, prog_name="edgeimg", standalone_mode=False) or 0
     except click.exceptions.NoArgsIsHelpError as usage:
         usage.show()
         return usage.exit_code
@@ -75,9 +76,6 @@ def run(arguments: list[str]) -> int:
         return _INTERRUPTED
     except EdgeimgError as raised:
         error = raised
-    except OSError as raised:
-        where = Where(str(raised.filename)) if raised.filename else None
-        error = HostError(Fault(raised.strerror or str(raised), "", where))
     output.faults("error", error.faults)
     if "--json" in arguments:
         output.report({"errors": output.faults_as_json(error.faults)})

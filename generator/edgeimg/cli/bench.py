@@ -1,10 +1,11 @@
 """`edgeimg bench`"""
 
-from typing import Any
+from itertools import chain
 
 import click
 
-from edgeimg.cli import boards, lab
+from edgeimg.cli.common import boards, output
+from edgeimg.cli.common.options import flag, repeated_flag
 
 
 def _counts(text: str) -> list[int]:
@@ -16,23 +17,19 @@ def _counts(text: str) -> list[int]:
 
 @click.command("bench", epilog="Example: edgeimg bench --host evk --threads 1,4 --html bench.html")
 @boards.flags
-@click.option(
-    "--threads", type=_counts, multiple=True, metavar="N,...", help="CPU threads. Default: 1."
-)
-@click.option(
-    "--engine",
-    "engines",
-    multiple=True,
-    metavar="NAME",
-    help="Only this engine, accelerator, runtime or route; may be repeated.",
-)
+@flag("--threads N,...", "CPU threads. Default: 1.", _counts, multiple=True)
+@repeated_flag("--engine NAME", "Only this engine, accelerator, runtime or backend", name="engines")
 def command(
-    hosts: tuple[str, ...], threads: tuple[list[int], ...], engines: tuple[str, ...], **flags: Any
+    given: boards.BoardFlags, threads: tuple[list[int], ...], engines: tuple[str, ...]
 ) -> int:
     """Measure each model on each engine, over SSH."""
-    from edgeimg.target.benching import bench
+    from edgeimg.validation.bench import bench
 
-    hosts = lab.take_hosts(hosts, flags)
-    options = boards.take_options(flags, tuple(count for each in threads for count in each))
-    subjects, ending = boards.take_subjects(flags), boards.Ending.take("bench", flags)
-    return ending.finish(bench(hosts, subjects, options, engines=engines))
+    held = given.hold_boards()
+    how = given.board_options(held, chain(*threads))
+    subjects, writer = given.subjects(held), given.writer("bench")
+    result = bench(held.hosts, subjects, how, engines=engines)
+    writer.finish(result)
+    if given.as_json:
+        output.report(result.as_dict())
+    return result.exit_code

@@ -1,21 +1,28 @@
 """`edgeimg build`"""
 
-import shlex
 from dataclasses import replace
 from typing import Any
 
 import click
 
-from edgeimg import container_archive
-from edgeimg.build.container import build_container, container_commands
-from edgeimg.build.fetch import FetchResult, fetch_sources
-from edgeimg.build.host.doctor import ignored_checks
-from edgeimg.build.images import BuildResult, build_command, build_image, refuse_unaccepted
-from edgeimg.cli import options, output, running
+from edgeimg.bitbake.image.build import (
+    BuildResult,
+    FetchResult,
+    build_command,
+    build_image,
+    fetch_sources,
+)
+from edgeimg.bitbake.image.container import build_container, container_command, includes_container
+from edgeimg.bitbake.image.preparation import refuse_bad_input
+from edgeimg.bitbake.workspace import RunOptions
+from edgeimg.cli.common import options, output, running
+from edgeimg.cli.common.options import flag
+from edgeimg.flash.progress import size_text
 from edgeimg.layer.changes import compare
-from edgeimg.layer.plan import Plan
 from edgeimg.layer.writer import refuse_losses
-from edgeimg.locations import shown
+from edgeimg.plan.plan import Plan
+from edgeimg.util.paths import display_path
+from edgeimg.util.text import Names
 
 
 @click.command(
@@ -23,114 +30,102 @@ from edgeimg.locations import shown
 )
 @options.choice_of_trees
 @running.flags
-@click.option("--sdk", is_flag=True, help="Build the image's SDK (populate_sdk).")
-@click.option("--dry-run", is_flag=True, help="Write nothing; print the kas command.")
-@click.option("--fetch", is_flag=True, help="Only download, and say what still needs the network.")
+@flag("--sdk", "Build the image's SDK (populate_sdk).")
+@flag("--dry-run", "Write nothing; print the kas command.")
+@flag("--fetch", "Only download, and say what still needs the network.")
 @click.option(
     "--only",
     type=click.Choice(("image", "container"), case_sensitive=False),
     help="Where the runtime is in a container: build only one of the two.",
 )
 @running.ignore_host
-@click.option(
+@flag(
     "--clean-killed",
-    is_flag=True,
-    help="Without asking, clean a recipe that ran out of memory or disk, now or last time.",
+    "Without asking, clean a recipe that ran out of memory or disk, now or last time.",
 )
 def command(
-    image: str | None, sdk: bool, dry_run: bool, fetch: bool, only: str | None, **flags: Any
+    trees: options.Trees,
+    run: RunOptions,
+    image: str | None,
+    sdk: bool,
+    dry_run: bool,
+    fetch: bool,
+    only: str | None,
+    ignore_host: Names,
+    clean_killed: bool,
 ) -> int:
     """Regenerate, test the host, then build the image through kas."""
-    trees, run = options.Trees.take(flags), running.take_options(flags)
-    agree = (lambda _: True) if flags.pop("clean_killed") else running.ask_to_clean
-    run = replace(run, ignore_host=flags.pop("ignore_host"), agree_to_clean=agree)
-    ignored_checks(run)
     if only == "container" and (sdk or fetch or image):
         raise click.UsageError("'--only container' takes no --sdk, --fetch or --image.")
+    agree = (lambda _: True) if clean_killed else running.ask_to_clean
+    run = replace(run, ignore_host=ignore_host, agree_to_clean=agree)
     plans = trees.plans()
-    for plan in plans:
-        refuse_unaccepted(plan)
-        plan.image(image)
-    output.faults("warning", dict.fromkeys(each for plan in plans for each in plan.warnings))
+    refuse_bad_input(plans, run, image)
+    output.faults("warning", dict.fromkeys(fault for plan in plans for fault in plan.warnings))
     if dry_run:
         refuse_losses([] if trees.force else map(compare, plans))
-        output.status("Nothing is written. A real run first makes the tree and the work folder.")
+        output.status("Nothing is written. A real run first makes the tree and the work directory.")
     else:
         running.regenerate(plans, force=trees.force, keep_edits=False)
 
-    def wants_container(plan: Plan) -> bool:
-        return only == "container" or bool(plan.manifest.container and not (only or sdk or fetch))
-
     def show_command(plan: Plan) -> dict[str, Any]:
-        archive = run.work_dir / plan.manifest.machine / container_archive.FILE_NAME
-        lines = (
-            [*map(shlex.join, container_commands(plan, archive))] if wants_container(plan) else []
-        )
+        parts = [container_command(plan, run)] if includes_container(plan, only, sdk, fetch) else []
         if only != "container":
-            lines.append(build_command(plan, run, image=image, sdk=sdk, fetch=fetch))
-        line = " && ".join(lines)
+            parts.append(build_command(plan, run, image=image, sdk=sdk, fetch=fetch))
         if not trees.as_json:
-            output.say(line)
-        return {"passed": True, "command": line}
+            output.say(" && ".join(parts))
+        return {"command": " && ".join(parts)}
 
     def build_board(plan: Plan) -> dict[str, Any]:
-        # First, as it takes minutes and the image hours.
-        archive = shown(build_container(plan, run)) if wants_container(plan) else None
-        if archive and not trees.as_json:
-            output.say(f"Built the container {plan.manifest.container}: {archive}")
-            output.say(f"Once the board runs: edgeimg deploy --host {plan.manifest.user}@BOARD")
+        archive = None
+        if includes_container(plan, only, sdk, fetch):  # first: it takes minutes, the image hours
+            archive = display_path(build_container(plan, run))
+            if not trees.as_json:
+                output.say(f"Built the container {plan.manifest.container}: {archive}")
+                output.say(f"Once the board runs: edgeimg deploy --host {plan.manifest.user}@BOARD")
         if only == "container":
-            return {"passed": True, "container": archive}
+            return {"container": archive}
         result = build_image(plan, run, image=image, sdk=sdk)
         if not trees.as_json:
             _describe(plan, result, sdk)
-        return {
-            "passed": True,
-            "container": archive,
-            "image": result.image,
-            "build_id": result.build_id,
-            "artefacts": [shown(path) for path in result.artefacts],
-            "log": shown(result.log),
-            "next_command": result.next_command,
-        }
+        files, log = list(map(display_path, result.artefacts)), display_path(result.log)
+        return {"container": archive, **vars(result), "artefacts": files, "log": log}
 
     def fetch_board(plan: Plan) -> dict[str, Any]:
         result = fetch_sources(plan, run, image=image, sdk=sdk)
         if not trees.as_json:
             _describe_fetch(plan, result)
-        return {"passed": True, **vars(result), "log": shown(result.log)}
+        return {**vars(result), "log": display_path(result.log)}
 
     work = fetch_board if fetch else build_board
-    exit_code, results = running.for_each_board(plans, show_command if dry_run else work)
-    if trees.as_json:
-        output.report({"passed": exit_code == 0, "machines": results})
-    elif dry_run and not exit_code:
+    exit_code = running.for_each_board(plans, show_command if dry_run else work, trees.as_json)
+    if exit_code or trees.as_json:
+        return exit_code
+    if dry_run:
         output.after_dry_run()
-    elif fetch and not exit_code:
-        same = {"--image": image, "--sdk": sdk, "--ignore-host": run.ignore_host}
+    elif fetch:
+        same = {"--image": image, "--sdk": sdk, "--ignore-host": ignore_host}
         output.next_step(trees.same_again("build", same | running.same_options(run)))
-    return exit_code
+    return 0
 
 
 def _describe(plan: Plan, result: BuildResult, sdk: bool) -> None:
     what = f"the SDK of {result.image}" if sdk else f"{result.image} (build id {result.build_id})"
-    output.say(f"Built {what} for {plan.manifest.machine}. Log: {shown(result.log)}")
-    output.table([(_size(path.stat().st_size), shown(path)) for path in result.artefacts], "  ")
+    output.say(f"Built {what} for {plan.manifest.machine}. Log: {display_path(result.log)}")
+    rows = [(size_text(path.stat().st_size), display_path(path)) for path in result.artefacts]
+    output.table(rows, "  ")
     if result.next_command:
         output.next_step(result.next_command)
 
 
 def _describe_fetch(plan: Plan, result: FetchResult) -> None:
     what = f"the sources of {result.image} for {plan.manifest.machine}"
-    output.say(f"Downloaded {what}. Log: {shown(result.log)}")
+    output.say(f"Downloaded {what}. Log: {display_path(result.log)}")
     if result.needs_network is None:
         output.say("The catalog does not say which recipes of this release download by themselves.")
     elif result.needs_network:
         output.say("These recipes download by themselves, so the build still needs the network:")
-        output.table([(name, ", ".join(in_)) for name, in_ in result.needs_network.items()], "  ")
+        rows = [(recipe, ", ".join(tasks)) for recipe, tasks in result.needs_network.items()]
+        output.table(rows, "  ")
     else:
         output.say("None of the ML recipes that are known to download by themselves is built.")
-
-
-def _size(size: int) -> str:
-    return f"{size / 2**20:.1f} MiB" if size >= 2**20 else f"{size / 2**10:.1f} KiB"

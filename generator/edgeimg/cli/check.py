@@ -4,26 +4,25 @@ from typing import Any
 
 import click
 
-from edgeimg import allowance
-from edgeimg.build.check import CheckReport, check
-from edgeimg.cli import options, output, running
-from edgeimg.layer.plan import Plan
-from edgeimg.locations import shown
+from edgeimg import checks
+from edgeimg.bitbake.check.run import CheckReport, check
+from edgeimg.bitbake.workspace import RunOptions
+from edgeimg.cli.common import options, output, running
+from edgeimg.cli.common.options import flag, repeated_flag
+from edgeimg.plan.plan import Plan
+from edgeimg.util.paths import display_path
+from edgeimg.util.text import Names
 
 
 @click.command("check", epilog="Example: edgeimg check --machine imx93-frdm --layers ~/imx/sources")
 @options.choice_of_trees
 @running.flags
-@click.option("--sdk", is_flag=True, help="Resolve the SDK as well.")
-@click.option(
-    "--allow-unknown",
-    multiple=True,
-    metavar="CLAIM",
-    help="Pass although this claim, or kind of claim, is unknown; may be repeated.",
-)
-def command(image: str | None, sdk: bool, allow_unknown: tuple[str, ...], **flags: Any) -> int:
-    """Hold real BitBake to the manifest, compiling nothing."""
-    trees, run = options.Trees.take(flags), running.take_options(flags)
+@flag("--sdk", "Resolve the SDK as well.")
+@repeated_flag("--allow-unknown CLAIM", "Pass although this claim, or kind of claim, is unknown")
+def command(
+    trees: options.Trees, run: RunOptions, image: str | None, sdk: bool, allow_unknown: Names
+) -> int:
+    """Check the manifest against real BitBake, compiling nothing."""
     plans = trees.plans()
     for plan in plans:
         plan.image(image)
@@ -33,20 +32,17 @@ def command(image: str | None, sdk: bool, allow_unknown: tuple[str, ...], **flag
         report = check(plan, run, image=image, sdk=sdk, allow_unknown=allow_unknown)
         if not trees.as_json:
             _describe(plan, report)
-        statuses = ((claim.name, claim.status) for claim in report.claims)
-        output.faults("warning", allowance.near_misses(allow_unknown, statuses))
+        output.faults("warning", checks.near_misses(allow_unknown, report.claims))
         return {
             "passed": report.passed,
             "claims": [vars(claim) for claim in report.claims],
             "images": [{"name": name, **counts} for name, counts in report.counts.items()],
-            "log": shown(report.log),
+            "log": display_path(report.log),
         }
 
-    exit_code, results = running.for_each_board(plans, check_board)
-    if trees.as_json:
-        output.report({"passed": exit_code == 0, "machines": results})
-    elif exit_code == 0:
-        output.faults("warning", dict.fromkeys(each for plan in plans for each in plan.warnings))
+    exit_code = running.for_each_board(plans, check_board, trees.as_json)
+    if not (exit_code or trees.as_json):
+        output.faults("warning", dict.fromkeys(fault for plan in plans for fault in plan.warnings))
         output.next_step(trees.same_again("build", {"--image": image, **running.same_options(run)}))
     return exit_code
 
@@ -59,8 +55,6 @@ def _describe(plan: Plan, report: CheckReport) -> None:
         output.say(f"{output.label(claim.status, 7)} {claim.name:{width}}  {detail}")
     passing = sum(claim.status == "pass" for claim in report.claims)
     verdict = "passed" if report.passed else "failed"
-    output.say(
-        f"{plan.manifest.machine} on {plan.manifest.release} "
-        f"{verdict}: {passing} of {len(report.claims)} claims hold. "
-        f"Log: {shown(report.log)}"
-    )
+    summary = f"{verdict}: {passing} of {len(report.claims)} claims hold"
+    board = f"{plan.manifest.machine} on {plan.manifest.release}"
+    output.say(f"{board} {summary}. Log: {display_path(report.log)}")

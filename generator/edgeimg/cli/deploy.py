@@ -6,61 +6,51 @@ from typing import Any
 
 import click
 
-from edgeimg.cli import lab, options, output, running, ssh
-from edgeimg.layer.planner import make_plans
+from edgeimg.cli.common import lab, options, output, running, ssh
+from edgeimg.cli.common.options import flag, repeated_flag
+from edgeimg.ssh.options import SshOptions
+from edgeimg.util.text import Names
 
 
 @click.command("deploy", epilog="Example: edgeimg deploy --host 192.168.7.2 --program out/viewer")
-@click.option("--host", metavar=ssh.HOST, help="The running board.")
+@flag(f"--host {ssh.HOST}", "The running board.")
 @lab.flags
 @options.config
-@click.option(
-    "-m",
-    "--machine",
-    type=options.BOARD,
-    metavar="NAME",
-    help="Default: whichever of the project's boards it is.",
+@flag("-m --machine NAME", "Default: whichever of the project's boards it is.", options.BOARD)
+@repeated_flag("--model NAME", "Only this model", name="models")
+@repeated_flag(
+    "--program [NAME=]FILE", "An application's program that you built with the SDK", name="programs"
 )
-@click.option(
-    "--model", "models", multiple=True, metavar="NAME", help="Only this model; may be repeated."
-)
-@click.option(
-    "--program",
-    "programs",
-    multiple=True,
-    metavar="[NAME=]FILE",
-    help="An application's program that you built with the SDK; may be repeated.",
-)
-@click.option("--no-restart", is_flag=True, help="Leave the applications' services running.")
+@flag("--no-restart", "Leave the applications' services running.")
 @options.out_flag
 @options.work_dir_flag
 @ssh.flags
 @options.json_flag
 def command(
     host: str | None,
+    labs: Names,
+    places: Names,
     config: Path | None,
     machine: str | None,
+    over_ssh: SshOptions,
     no_restart: bool,
     out: Path,
     as_json: bool,
-    **flags: Any,
+    **what: Any,
 ) -> None:
     """Put changed models, programs or the container on a running board, with no rebuild."""
-    from edgeimg.target.deployment.deploying import deploy, plan_for
+    from edgeimg.deployment.run import deploy, plan_for
 
-    if len(flags["labs"] + flags["places"]) > 1:
+    if len(labs + places) > 1:
         raise click.UsageError("deploy takes one board.")
-    given = {"--host": host, "--lab": flags["labs"], "--labgrid-place": flags["places"]}
-    flags.update(config=config, machines=(machine,) if machine else ())
-    (host,) = lab.take_hosts((host,) if host else (), flags)
-    del flags["config"]
-    machines, over_ssh = flags.pop("machines"), ssh.take_options(flags)
-    # Another board's missing compiler must not stand in this one's way.
-    plans = make_plans(config, machines, out=out, compile_models=False)
-    chosen = plan_for(host, plans, over_ssh) if len(plans) > 1 else plans[0]
-    (plan,) = make_plans(config, [chosen.manifest.machine], out=out)
+    given = {"--host": host, "--lab": labs, "--labgrid-place": places}
+    held = lab.hold_boards(
+        (host,) if host else (), labs, places, config, (machine,) if machine else ()
+    )
+    host, over_ssh = held.hosts[0], held.with_host_keys(over_ssh)
+    plan = plan_for(host, config, held.machines, out, over_ssh)
     running.regenerate([plan], force=False, keep_edits=True)
-    done = deploy(host, plan, over_ssh, restart=not no_restart, on_progress=output.status, **flags)
+    done = deploy(host, plan, over_ssh, restart=not no_restart, on_progress=output.status, **what)
     if as_json:
         output.report(asdict(done))
         return
@@ -80,7 +70,7 @@ def command(
         "-c": config,
         "--machine": machine,
         "--out": out,
-        "--work-dir": flags["work_dir"],
+        "--work-dir": what["work_dir"],
         "--allow-unknown": "image",
     }
     output.next_step(options.command_line("validate", same))

@@ -1,104 +1,71 @@
 """`edgeimg doctor`"""
 
-import math
 from pathlib import Path
+from typing import Any
 
 import click
 
-from edgeimg.build.host.doctor import DEFAULT_SECONDS, Finding, examine_host
-from edgeimg.build.workspace import RunOptions
-from edgeimg.cli import options, output, running
-from edgeimg.errors import Fault
-from edgeimg.layer.planner import make_plans
-from edgeimg.project import read_project
+from edgeimg.bitbake.host.doctor import DEFAULT_SECONDS, examine_host, names_boards
+from edgeimg.bitbake.workspace import RunOptions
+from edgeimg.checks import Check, not_passing
+from edgeimg.cli.common import options, output, running
+from edgeimg.cli.common.options import flag
+from edgeimg.util.text import Names
 
 
 @click.command("doctor", epilog="Example: edgeimg doctor --machine imx93-frdm")
-@options.choice_of_boards
-@click.option("--all", "all_machines", is_flag=True, help="Every board, if the project names none.")
-@options.work_dir_flag
-@click.option("--container", is_flag=True, help="Test for a build through kas-container.")
-@running.ignore_host
-@click.option(
-    "--wait",
-    type=click.FloatRange(0, 3600, min_open=True),
-    default=DEFAULT_SECONDS,
-    metavar="SECONDS",
-    help=f"How long the host's programs get to answer. Default: {DEFAULT_SECONDS}.",
+@options.grouped(
+    "trees",
+    options.Trees,
+    options.choice_of_boards,
+    flag("--all", "Every board, if the project names none.", name="all_machines"),
+    options.json_flag,
 )
-@options.json_flag
+@options.work_dir_flag
+@flag("--container", "Test for a build through kas-container.")
+@running.ignore_host
+@flag(
+    "--wait SECONDS",
+    f"How long the host's programs get to answer. Default: {DEFAULT_SECONDS}.",
+    click.FloatRange(0, 3600, min_open=True),
+    default=DEFAULT_SECONDS,
+)
 def command(
-    config: Path | None,
-    machines: tuple[str, ...],
-    release: str | None,
-    accept_licenses: tuple[str, ...],
-    all_machines: bool,
-    work_dir: Path,
-    container: bool,
-    ignore_host: tuple[str, ...],
-    wait: float,
-    as_json: bool,
+    trees: options.Trees, work_dir: Path, container: bool, ignore_host: Names, wait: float
 ) -> int:
     """Test whether this host can build, in seconds. Without a board: what every board needs."""
-    if machines and all_machines:
-        raise click.UsageError("--machine and --all do not go together.")
-    if math.isnan(wait):
-        raise click.UsageError("--wait must be a number.")
-    faults: list[Fault] = []
-    names_boards = read_project(config, faults).machines
-    plans = []
-    if machines or all_machines or release or names_boards or faults:
-        plans = make_plans(
-            config,
-            machines,
-            all_machines=all_machines,
-            release=release,
-            accept_licenses=accept_licenses,
-            compile_models=False,
-        )
+    has_boards = trees.machines or trees.all_machines or trees.release or names_boards(trees.config)
+    plans = trees.plans(compile_models=False) if has_boards else []
     run = RunOptions(work_dir=work_dir, container=container, ignore_host=ignore_host)
-    boards: list[tuple[str | None, str | None]]
-    boards = [(plan.manifest.machine, plan.manifest.release) for plan in plans]
-    results = list(
-        zip(boards or [(None, None)], examine_host(plans, run, seconds=wait), strict=True)
-    )
-    passed = all(each.passed for _, findings in results for each in findings)
-    if as_json:
-        listed = [
-            {
-                "name": name,
-                "release": its_release,
-                "passed": all(each.passed for each in findings),
-                "checks": [vars(each) for each in findings],
-            }
-            for (name, its_release), findings in results
+    results = examine_host(plans, run, seconds=wait)
+    passed = not any(map(not_passing, results))
+    boards = [{"name": plan.manifest.machine, "release": plan.manifest.release} for plan in plans]
+    if trees.as_json:
+        any_board: dict[str, Any] = {"name": None, "release": None}
+        machines = [
+            {**board, "passed": not not_passing(checks), "checks": list(map(vars, checks))}
+            for board, checks in zip(boards or [any_board], results, strict=True)
         ]
-        output.report({"passed": passed, "machines": listed})
+        output.report({"passed": passed, "machines": machines})
     else:
-        _describe(
-            {f"{name} on {on}" if name else "Any board": each for (name, on), each in results}
-        )
+        _describe([f"{board['name']} on {board['release']}" for board in boards], results)
         output.say("Nothing was found that stops a build." if passed else "This host is not ready.")
-        out = options.DEFAULT_OUT
-        same = options.Trees(
-            config, machines, release, accept_licenses, all_machines, out, False, False
-        )
         if passed:
-            check = same.same_again("check", running.same_options(run))
+            check = trees.same_again("check", running.same_options(run))
             output.next_step(check if plans else "edgeimg machines")
     return 0 if passed else 1
 
 
-def _describe(boards: dict[str, list[Finding]]) -> None:
-    """What holds for every board is said once."""
-    first = next(iter(boards.values()))
-    shared = [each for each in first if all(each in found for found in boards.values())]
-    sections = {title: [x for x in found if x not in shared] for title, found in boards.items()}
-    title = "Every board" if len(boards) > 1 else next(iter(boards))
-    for heading, findings in [(title, shared), *sections.items()]:
-        if findings:
-            output.say(f"{heading}:")
-        for each in findings:
-            output.say(f"  {output.label(each.status, 7)} {each.name:16}  {each.detail}")
-            if each.fix:
-                output.say(f"{'':28}fix: {each.fix}")
+def _describe(titles: list[str], results: list[list[Check]]) -> None:
+    """Print the checks of each board. Those that are the same for all boards are printed once."""
+    shared = [check for check in results[0] if all(check in checks for checks in results)]
+    own = ([check for check in checks if check not in shared] for checks in results)
+    titles = titles or ["Any board"]
+    first = "Every board" if len(titles) > 1 else titles[0]
+    for title, checks in [(first, shared), *zip(titles, own, strict=True)]:
+        if checks:
+            output.say(f"{title}:")
+        for check in checks:
+            output.say(f"  {output.label(check.status, 7)} {check.name:16}  {check.detail}")
+            if check.fix:
+                output.say(f"{'':28}fix: {check.fix}")

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
-from edgeimg.build.explain import Explanation, explain_log
+from edgeimg.benchlog.log_text import read_log
+from edgeimg.bitbake.logs.explain import Explanation, explain_log
 from edgeimg.catalog import Catalog
-from edgeimg.cli import options, output
-from edgeimg.results.log_text import read_log
+from edgeimg.cli.common import options, output
 
-_NAMED = 5
+_MAX_OTHERS = 5
 
 
 @click.command(
@@ -27,7 +27,7 @@ def command(log: Path, as_json: bool) -> int:
     else:
         _describe(explanation)
         if explanation.status == "explained":
-            output.next_step("mend that, and run edgeimg build again")
+            output.next_step("fix that, and run edgeimg build again")
     return 1 if explanation.status == "unknown" else 0
 
 
@@ -37,13 +37,13 @@ def _describe(found: Explanation) -> None:
         output.say(f"    {line}")
     recipes = " ".join(found.to_clean)
     others = found.other_failures
-    more = f" and {len(others) - _NAMED} more" if len(others) > _NAMED else ""
+    more = f" and {len(others) - _MAX_OTHERS} more" if len(others) > _MAX_OTHERS else ""
     facts = {
         "recipe": found.recipe,
         "task": found.task,
         "task log": found.task_log,
-        "also failed": ", ".join(others[:_NAMED]) + more,
+        "also failed": ", ".join(others[:_MAX_OTHERS]) + more,
         "fix": found.fix,
-        "clean first": recipes and f"'bitbake -c clean {recipes}' in 'kas shell'",
+        "clean first": f"'bitbake -c clean {recipes}' in 'kas shell'" if recipes else None,
     }
     output.table([(f"{name}:", value) for name, value in facts.items() if value], "  ")

@@ -1,120 +1,144 @@
 """`edgeimg flash`"""
 
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import click
 
-from edgeimg.cli import flash_media, lab, options, output, ssh
-from edgeimg.cli.flash_request import Request, refuse_misuse
-from edgeimg.cli.flash_write import write
-from edgeimg.flash.local import list_media
-from edgeimg.target.options import SshOptions
+from edgeimg.cli.common import lab, options, output, progress, ssh
+from edgeimg.cli.common.options import flag, repeated_flag
+from edgeimg.flash.media.disks import Disk
+from edgeimg.flash.media.local import list_media
+from edgeimg.flash.request import FlashRequest
+from edgeimg.lab.run import run_flash
+from edgeimg.ssh.options import SshOptions
+from edgeimg.util.paths import display_path, real_path
+from edgeimg.util.text import Names
 
 
 @click.command("flash", epilog="Example: edgeimg flash --machine imx93-frdm --to /dev/sdb")
 @click.argument("image", type=options.PATH, required=False)
-@click.option("--to", metavar="DEST", help="A disk, file or stick; with --host, the board's.")
-@click.option(
-    "-m", "--machine", type=options.BOARD, metavar="NAME", help="The board. Alone: its last build."
-)
-@click.option("--route", metavar="NAME", help="One of those that 'edgeimg machines NAME' lists.")
+@flag("--to DEST", "A disk, file or stick; with --host, the board's.")
+@flag("-m --machine NAME", "The board. Alone: its last build.", options.BOARD)
+@flag("--route NAME", "One of those that 'edgeimg machines NAME' lists.")
 @options.config
 @options.work_dir_flag
-@click.option(
-    "--manifest",
-    type=options.PATH,
-    metavar="FILE",
-    help="Default: the one beside the image, or in generated/<board>.",
-)
-@click.option(
-    "--bmap", type=options.PATH, metavar="FILE", help="Default: the one beside the image."
-)
-@click.option("--no-bmap", is_flag=True, help="Write every block.")
-@click.option("--check-first", is_flag=True, help="Check the whole image before the first write.")
-@click.option("-y", "--yes", is_flag=True, help="Do not ask before overwriting.")
-@click.option("--dry-run", is_flag=True, help="Check, print the exact command, and write nothing.")
-@click.option(
-    "--timeout",
-    type=options.MINUTES,
-    metavar="MINUTES",
-    help="The time limit. Default: the tool's, or 4 hours.",
-)
-@click.option("--usb", metavar="DEVICE", help="The one USB device for the vendor's tool.")
-@click.option(
-    "--accept-license",
-    "accept_licenses",
+@flag("--manifest FILE", "Default: the one beside the image, or in generated/<board>.")
+@flag("--bmap FILE", "Default: the one beside the image.")
+@flag("--no-bmap", "Write every block.")
+@flag("--check-first", "Check the whole image before the first write.")
+@flag("-y --yes", "Do not ask before overwriting.")
+@flag("--dry-run", "Check, print the exact command, and write nothing.")
+@flag("--timeout MINUTES", "The time limit. Default: the tool's, or 4 hours.", name="minutes")
+@flag("--usb DEVICE", "The one USB device for the vendor's tool.")
+@flag(
+    "--accept-license ID",
+    "Accept the licence that an installer would show.",
+    name="accept_licenses",
     multiple=True,
-    metavar="ID",
-    help="Accept the licence that an installer would show.",
 )
-@click.option(
-    "--serve-port",
-    type=click.IntRange(1, 65535),
-    metavar="PORT",
-    help="Where an installer fetches the image. Default: any free port.",
+@flag(
+    "--serve-port PORT",
+    "Where an installer fetches the image. Default: any free port.",
+    click.IntRange(1, 65535),
 )
-@click.option("--fixed-disk", is_flag=True, help="Allow a disk that is not removable.")
-@click.option("--list", "list_media", is_flag=True, help="Show the media, and write nothing.")
-@click.option("--host", metavar=ssh.HOST, help="The running board, or its installer.")
+@flag("--fixed-disk", "Allow a disk that is not removable.")
+@flag("--list", "Show the media, and write nothing.", name="only_list")
+@flag(f"--host {ssh.HOST}", "The running board, or its installer.")
 @lab.flags
-@click.option("--reboot", is_flag=True, help="Then reboot the board, and wait for it.")
-@click.option("--validate", is_flag=True, help="Reboot, and validate the build that was written.")
-@click.option(
-    "--allow-unknown", multiple=True, metavar="CHECK", help="For --validate; may be repeated."
-)
-@click.option("--out", type=options.PATH, metavar="DIR", help="For --validate: as given to gen.")
+@flag("--reboot", "Then reboot the board, and wait for it.")
+@flag("--validate", "Reboot, and validate the build that was written.")
+@repeated_flag("--allow-unknown CHECK", "For --validate")
+@flag("--out DIR", "For --validate: as given to gen.")
 @ssh.flags
 @options.json_flag
-def command(**flags: Any) -> int:
-    """Write an image, or a deploy folder's, to a card, a file or a board."""
-    in_lab = lab.take_for_flash(flags)
-    over_ssh = ssh.take_options(flags)
-    request = Request(**flags)
-    if in_lab is not None:
-        from edgeimg.cli import lab_flash
+def command(
+    config: Path | None,
+    over_ssh: SshOptions,
+    labs: Names,
+    places: Names,
+    yes: bool,
+    only_list: bool,
+    as_json: bool,
+    **flags: Any,
+) -> int:
+    """Write an image, or a deploy directory's, to a card, a file or a board."""
+    if len(labs + places) > 1:
+        raise click.UsageError("flash takes one board.")
+    flags |= {"lab": next(iter(labs), None), "labgrid_place": next(iter(places), None)}
+    request = FlashRequest(project_file=config, ssh=over_ssh, **flags)
+    if only_list:
+        _list(request, as_json)
+        return 0
 
-        return lab_flash.run(in_lab, request, over_ssh)
-    refuse_misuse(request, over_ssh)
-    request = request._replace(reboot=request.reboot or request.validate)
-    report, exit_code = (
-        (_list(request, over_ssh), 0) if request.list_media else write(request, over_ssh)
-    )
-    if request.as_json:
-        output.report(report)
-    elif request.list_media:
-        if report["media"]:
-            where = {"--host": request.host, **ssh.same_flags(over_ssh), "--to": "DISK"}
-            output.next_step(options.command_line("flash", {"--machine": "NAME", **where}))
+    with progress.flash_callbacks(yes=yes, as_json=as_json) as callbacks:
+        report = run_flash(request, callbacks)
+    if request.dry_run:
+        output.status("Nothing was written.")
+    if report.validation:
+        from edgeimg.cli.common.reporting import ResultWriter
+
+        writer = ResultWriter.create("validate", Path(request.work_dir), as_json=as_json)
+        writer.finish(report.validation, request.allow_unknown)
+    if as_json:
+        output.report(report.as_dict())
     elif request.dry_run:
         output.after_dry_run()
-    elif not request.validate:
-        output.next_step(_validation_command(request, over_ssh))
-    return exit_code
+    elif not report.validation:
+        output.next_step(_validate_command(request))
+    return report.validation.exit_code if report.validation else 0
 
 
-def _validation_command(request: Request, over_ssh: SshOptions) -> str:
-    flags = {
-        "--host": request.host if request.reboot else "HOST",
-        **ssh.same_flags(over_ssh),
-        "-c": request.config,
-        "--machine": request.machine,
-        "--out": request.tree_folder,
-        "--work-dir": request.work_dir,
-        "--new-host-key": not request.reboot,
-    }
-    return options.command_line("validate", flags)
+def _validate_command(request: FlashRequest) -> str:
+    flags: dict[str, object]
+    config, work_dir, same_ssh = request.project_file, request.work_dir, ssh.same_flags(request.ssh)
+    if request.lab:
+        flags = {"--lab": request.lab, "-c": config, "--work-dir": work_dir, **same_ssh}
+    else:
+        place, host = request.labgrid_place, request.host if request.reboot else "HOST"
+        flags = {"--labgrid-place": place} if place else {"--host": host}
+        flags |= {**same_ssh, "-c": config}
+        # The command from `build` names the manifest of a tree, whose parent is gen's --out.
+        tree = real_path(Path(request.manifest)).parent if request.manifest else None
+        out = display_path(tree.parent) if tree and (tree / "kas.yml").exists() else None
+        flags |= {"--machine": request.machine, "--out": out, "--work-dir": work_dir}
+    return options.command_line("validate", flags | {"--new-host-key": not request.reboot})
 
 
-def _list(request: Request, over_ssh: SshOptions) -> dict[str, Any]:
+def _list(request: FlashRequest, as_json: bool) -> None:
+    if request.lab is not None:
+        raise click.UsageError("--list and --lab do not go together.")
+    if request.image or request.machine or request.to or request.reboot:
+        raise click.UsageError("--list takes no image, --machine, --to or --reboot.")
+    if (place := request.labgrid_place) is not None:
+        held = lab.hold_boards(() if request.host is None else (request.host,), (), (place,))
+        request = replace(request, host=held.hosts[0], ssh=held.with_host_keys(request.ssh))
+    request.refuse_conflicts()
     if request.host:
-        from edgeimg.flash.remote import board_disks
-        from edgeimg.target.connection import connect
+        from edgeimg.flash.media.remote import list_board_media
 
-        with connect(request.host, over_ssh) as board:
-            media = [disk for disk in board_disks(board) if disk.size]
+        media = list_board_media(request.host, request.ssh)
     else:
         media = list_media()
-    if not request.as_json:
-        lines = [line for disk in media for line in flash_media.describe(disk)]
-        output.say("\n".join(lines) or "No removable medium was found.")
-    return {"media": [flash_media.as_json(disk) for disk in media]}
+    if as_json:
+        output.report({"media": [_disk_as_json(disk) for disk in media]})
+    elif media:
+        output.say("\n".join(disk.describe() for disk in media))
+        where = {"--host": request.host, **ssh.same_flags(request.ssh), "--to": "DISK"}
+        output.next_step(options.command_line("flash", {"--machine": "NAME", **where}))
+    else:
+        output.say("No removable medium was found.")
+
+
+def _disk_as_json(disk: Disk) -> dict[str, Any]:
+    return {
+        "path": disk.path,
+        "model": disk.model,
+        "bytes": disk.size,
+        "kind": disk.kind,
+        "read_only": disk.read_only,
+        "runs_system": disk.runs_system,
+        "uses": disk.uses,
+        "partitions": [{"name": part.name, "bytes": part.size} for part in disk.partitions],
+    }

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from edgeimg.catalog import Catalog
-from edgeimg.cli import options, output
+from edgeimg.cli.common import options, output
 
 
 @click.command("machines", epilog="Example: edgeimg machines imx93-frdm")
@@ -18,7 +18,7 @@ def command(name: str | None, config: Path | None, as_json: bool) -> None:
     """List the boards, or show one."""
     catalog = Catalog.beside(config)
     names = [catalog.board_name(name)] if name else catalog.board_names()
-    boards = [_facts(catalog, each) for each in names]
+    boards = [_facts(catalog, board) for board in names]
     if as_json:
         output.report({"machines": boards})
     elif name:
@@ -49,9 +49,9 @@ def _facts(catalog: Catalog, name: str) -> dict[str, Any]:
                 "runtimes": sorted(release.runtimes),
                 "features": sorted(release.features),
                 "accelerators": sorted(release.accelerators),
-                "options": {key: list(each.values) for key, each in release.options.items()},
+                "options": {key: list(option.values) for key, option in release.options.items()},
                 "licenses": sorted(
-                    {id_ for of in (release.always, board.always, support) for id_ in of.licenses}
+                    {*release.always.licenses, *board.always.licenses, *support.licenses}
                 ),
             }
         )
@@ -60,16 +60,16 @@ def _facts(catalog: Catalog, name: str) -> dict[str, Any]:
         "title": board.title,
         "yocto_machine": board.yocto_machine,
         "accelerators": [
-            {"name": each, "title": catalog.accelerator(each).title} for each in board.accelerators
+            {"name": key, "title": catalog.accelerator(key).title} for key in board.accelerators
         ],
         "overlays": sorted(board.overlays),
-        "flash": [{"name": each, "title": catalog.route(each).title} for each in board.flash],
+        "flash": [{"name": key, "title": catalog.route(key).title} for key in board.flash],
         "releases": releases,
     }
 
 
 def _accelerators(board: dict[str, Any]) -> str:
-    return ", ".join(each["title"] for each in board["accelerators"]) or "CPU only"
+    return ", ".join(accelerator["title"] for accelerator in board["accelerators"]) or "CPU only"
 
 
 def _list(boards: list[dict[str, Any]]) -> None:
@@ -77,7 +77,8 @@ def _list(boards: list[dict[str, Any]]) -> None:
     for board in boards:
         first = (board["name"], _accelerators(board))
         for release in board["releases"]:
-            rows.append((*first, release["name"] + " *" * release["default"], release["evidence"]))
+            mark = " *" if release["default"] else ""
+            rows.append((*first, release["name"] + mark, release["evidence"]))
             first = ("", "")
     output.table(rows)
 
@@ -93,11 +94,12 @@ def _wrapped(label: str, text: str) -> list[tuple[str, str]]:
 def _show(board: dict[str, Any]) -> None:
     output.say(f"{board['name']}: {board['title']}")
     rows = [("MACHINE", board["yocto_machine"]), ("accelerators", _accelerators(board))]
-    rows += _labelled("flash", [f"{each['name']}: {each['title']}" for each in board["flash"]])
+    rows += _labelled("flash", [f"{route['name']}: {route['title']}" for route in board["flash"]])
     rows += _wrapped("overlays", ", ".join(board["overlays"]))
     output.table(rows, "  ")
     for release in board["releases"]:
-        output.say(f"\n{release['name']}{' (default)' * release['default']}: {release['title']}")
+        mark = " (default)" if release["default"] else ""
+        output.say(f"\n{release['name']}{mark}: {release['title']}")
         rows = [
             *_wrapped("evidence", f"{release['evidence']}. {release['evidence_note']}"),
             ("DISTRO", release["distro"]),

@@ -3,18 +3,25 @@
 import math
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import click
 
-from edgeimg.cli import options, output, reporting
+from edgeimg.cli.common import options, output, reporting
+from edgeimg.cli.common.options import flag
 from edgeimg.errors import Fault, InputError, collecting
-from edgeimg.locations import shown
-from edgeimg.results.compare import CONDITIONS, DEFAULT_TOLERANCE, Comparison, compare
+from edgeimg.results.baseline import (
+    CONDITIONS,
+    DEFAULT_TOLERANCE,
+    MAX_TOLERANCE,
+    Comparison,
+    compare_to_baseline,
+)
 from edgeimg.results.record import Result
-from edgeimg.results.reports import csv
+from edgeimg.results.reports import csv, write_reports
 from edgeimg.results.reports.outcome import outcome_of
 from edgeimg.results.stored import read_result
+from edgeimg.util.output_files import refuse_unwritable
+from edgeimg.util.paths import display_path
 
 
 def _percent(text: str) -> float:
@@ -22,7 +29,7 @@ def _percent(text: str) -> float:
         value = float(text.removesuffix("%"))
     except ValueError:
         value = math.nan
-    if not 0 <= value <= 1000:
+    if not 0 <= value <= MAX_TOLERANCE:
         raise click.BadParameter(f"{text!r} is not a percentage from 0 to 1000, such as 7.5.")
     return value
 
@@ -31,17 +38,11 @@ def _percent(text: str) -> float:
     "report", epilog="Example: edgeimg report new.json --baseline old.json --html r.html"
 )
 @click.argument("files", type=options.PATH, nargs=-1, required=True, metavar="RESULT...")
-@click.option(
-    "--baseline",
-    type=options.PATH,
-    metavar="RESULT",
-    help="Exit 1 on a regression from this result.",
-)
-@click.option(
-    "--tolerance",
-    type=_percent,
-    metavar="PERCENT",
-    help=f"A slowdown up to this is never a regression. Default: {DEFAULT_TOLERANCE:g}.",
+@flag("--baseline RESULT", "Exit 1 on a regression from this result.", options.PATH)
+@flag(
+    "--tolerance PERCENT",
+    f"A slowdown up to this is never a regression. Default: {DEFAULT_TOLERANCE:g}.",
+    _percent,
 )
 @click.option(
     "--allow-changed",
@@ -57,20 +58,20 @@ def command(
     tolerance: float | None,
     allow_changed: tuple[str, ...],
     as_json: bool,
-    **flags: Any,
+    reports: reporting.ReportFiles,
 ) -> int:
     """Show, convert and compare the stored results of validate and bench."""
     if not baseline and (tolerance is not None or allow_changed):
         raise click.UsageError("--tolerance and --allow-changed need --baseline.")
     inputs = [*files, baseline] if baseline else [*files]
-    reports = reporting.take(flags, keep=inputs)
+    refuse_unwritable(reports.paths, keep=inputs)
     results = _read_all(inputs)
     comparison = None
     if baseline:
         *results, before = results
         floor = DEFAULT_TOLERANCE if tolerance is None else tolerance
-        comparison = compare(results, before, floor, allow_changed)
-    reports.write(results, comparison)
+        comparison = compare_to_baseline(results, before, floor, allow_changed)
+    write_reports(reports.paths, results, comparison)
     if as_json:
         output.report(_facts(files, results, comparison))
     else:
@@ -79,8 +80,8 @@ def command(
         output.say()
         if not baseline:
             output.next_step(reporting.against_baseline(files[0]))
-        elif page := reports.paths.get("html"):
-            output.next_step(f"open {shown(page)} in a browser")
+        elif reports.html:
+            output.next_step(f"open {display_path(reports.html)} in a browser")
         else:
             same = {
                 "--baseline": baseline,
@@ -108,11 +109,11 @@ def _facts(
     return {
         "passed": outcome_of(results).passed and (not comparison or comparison.outcome.passed),
         "results": [
-            {"file": shown(file), **outcome_of([result])._asdict()}
+            {"file": display_path(file), **outcome_of([result])._asdict()}
             for file, result in zip(files, results, strict=True)
         ],
         "runs": csv.rows(results),
-        "comparison": comparison and _comparison_facts(comparison),
+        "comparison": _comparison_facts(comparison) if comparison else None,
     }
 
 

@@ -5,30 +5,33 @@ from pathlib import Path
 
 import click
 
-from edgeimg.cli import options, output
-from edgeimg.results.log_text import read_log
-from edgeimg.results.profile import accelerated_share, on_cpu
-from edgeimg.results.verdict import EXPECTATIONS, Verdict, judge_log
+from edgeimg.benchlog.log_text import read_log
+from edgeimg.benchlog.profile import accelerated_share, on_cpu
+from edgeimg.benchlog.verdict import Verdict, judge_log
+from edgeimg.cli.common import options, output
+from edgeimg.cli.common.options import flag
 
 
 @click.command("verdict", epilog="Example: edgeimg verdict serial.log --expect npu")
 @click.argument("log", type=options.PATH)
-@click.option(
-    "--expect",
-    type=click.Choice(EXPECTATIONS, case_sensitive=False),
-    metavar="ENGINE",
-    help=f"Fail unless it ran on this engine or delegate: {', '.join(EXPECTATIONS)}.",
+@flag(
+    "--expect ENGINE",
+    "Fail unless it ran on npu, gpu or cpu, or through the delegate of this name.",
+    str.lower,
 )
-@click.option(
-    "--run",
-    type=click.IntRange(1),
-    metavar="N",
-    help="Judge only this run of several. Default: the first that fails, else the last.",
+@flag(
+    "--run N",
+    "Judge only this run of several. Default: the first that fails, else the last.",
+    click.IntRange(1),
 )
+@options.config
 @options.json_flag
-def command(log: Path, expect: str | None, run: int | None, as_json: bool) -> int:
+def command(
+    log: Path, expect: str | None, run: int | None, config: Path | None, as_json: bool
+) -> int:
     """Say from a saved benchmark log whether the accelerator ran the model. - is standard input."""
-    verdict = judge_log(read_log(sys.stdin.buffer if str(log) == "-" else log), expect, run)
+    text = read_log(sys.stdin.buffer if str(log) == "-" else log)
+    verdict = judge_log(text, expect, run, project_file=config)
     passed = verdict.meets(expect)
     if as_json:
         output.report({"passed": passed, **_facts(verdict)})
@@ -56,10 +59,12 @@ def _facts(verdict: Verdict) -> dict[str, object]:
 
 
 def _describe(verdict: Verdict, passed: bool) -> None:
-    through = f" through the delegate {verdict.delegate}" * bool(verdict.delegate)
-    where = f", on the {verdict.engine.upper()}" if verdict.engine else ""
-    used = through * (verdict.placement in ("full", "partial"))
-    output.say(f"{output.label('pass' if passed else 'fail')}: {verdict.placement}{where}{used}")
+    summary = verdict.placement
+    if verdict.engine:
+        summary += f", on the {verdict.engine.upper()}"
+    if verdict.delegate and verdict.placement in ("full", "partial"):
+        summary += f" through the delegate {verdict.delegate}"
+    output.say(f"{output.label('pass' if passed else 'fail')}: {summary}")
     times = {"average": verdict.timings.avg_us, "first inference": verdict.timings.first_us}
     if known := [f"{name} {us / 1000:.3f} ms" for name, us in times.items() if us is not None]:
         output.say(f"  {', '.join(known)}")

@@ -1,26 +1,26 @@
 """One board, one of its routes and one image: what is to be flashed, and how."""
 
-import json
 import shlex
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
-from edgeimg import manifest as manifests
+from edgeimg.artefacts import manifest as manifests
 from edgeimg.catalog import Board, Catalog, License
+from edgeimg.catalog.flash_routes import BY_HAND, Route
 from edgeimg.catalog.loader import look_up
-from edgeimg.catalog.routes import Route
-from edgeimg.errors import Fault, InputError, Where, quote
-from edgeimg.files import read_text
-from edgeimg.flash import artefacts
-from edgeimg.flash.artefacts import Artefact
-from edgeimg.locations import shown
+from edgeimg.errors import Fault, InputError, quote, suggest
+from edgeimg.flash.methods import MODULES, FlashMethod, load_method
+from edgeimg.flash.request import FlashRequest
+from edgeimg.flash.sources import FlashArtefact, ImageFinder
 from edgeimg.schema.document import where_of
-from edgeimg.schema.patterns import ID
-from edgeimg.words import Names
+from edgeimg.util.exports import exported
+from edgeimg.util.paths import StrPath, optional_path, where_is
+from edgeimg.util.text import Names
 
-_PLAIN = ("card", "ssh")
+# What --to and --host stand for without --route. No new method may change that.
+_IMPLIED_METHODS = {("to",): "card", ("to", "host"): "ssh", ("host",): "installer"}
 _MODES = {
     "download": "Put the board into USB download mode",
     "sd": "Set the board to boot from the SD card",
@@ -30,16 +30,20 @@ _MODES = {
 
 @dataclass(frozen=True)
 class FlashJob:
-    """Made by `plan_flash`."""
+    """A board, a route and an image, as `plan_flash` chose them."""
 
     machine: str
     board: Board
     route_name: str
     route: Route
-    artefact: Artefact
+    artefact: FlashArtefact
     overlays: Names
     unaccepted: License | None  # the route's licence, unless it was accepted
     warnings: tuple[Fault, ...]
+
+    @property
+    def method(self) -> FlashMethod[Any]:
+        return load_method(self.route.method)
 
     @property
     def before(self) -> str | None:
@@ -51,35 +55,33 @@ class FlashJob:
         return self._step(self.route.after)
 
     def _step(self, mode: str | None) -> str | None:
-        return mode and self.board.boot_modes.get(mode, f"{_MODES[mode]}: see the board's manual.")
-
-
-class _Intent(NamedTuple):
-    """What flashing needs of a manifest."""
-
-    overlays: Names = ()
-    accepted: Names = ()
+        if not mode:
+            return None
+        return self.board.boot_modes.get(mode, f"{_MODES[mode]}: see the board's manual.")
 
 
 def choose_route(catalog: Catalog, machine: str, typed: str | None, method: str | None) -> str:
     """The route that was named; or else the board's first, of this method if one is given."""
     routes = {str(name): catalog.route(name) for name in catalog.board(machine).flash}
-    usable = {name: route for name, route in routes.items() if route.method != "by-hand"}
-    fitting = [
-        name
-        for name, route in usable.items()
-        if (name.lower() == typed.lower() if typed else method in (None, route.method))
-    ]
-    if fitting:
-        return fitting[0]
+    usable = {name: route for name, route in routes.items() if route.is_runnable}
+    for route in usable.values():
+        if route.method not in MODULES:
+            message = f"'method' cannot be {quote(route.method)}"
+            fix = suggest(route.method, [*MODULES, BY_HAND])
+            raise InputError(Fault(message, fix, where_of(route.method)))
+    for name, route in usable.items():
+        is_wanted = name.lower() == typed.lower() if typed else method in (None, route.method)
+        if is_wanted:
+            return name
     if not usable:
         titles = "; ".join(route.title for route in routes.values()) or "its file lists none"
         fix = "follow the README of its generated tree"
         raise InputError(Fault(f"{machine} has no route that flash can take ({titles})", fix))
-    has_plain_image = any(route.method in _PLAIN for route in usable.values())
+    # Only the methods that write a plain disk image take a bmap.
+    has_plain_image = any(load_method(route.method).accepts("bmap") for route in usable.values())
     if typed:
         message = f"{machine} has no route {quote(typed)}"
-    elif method in _PLAIN and not has_plain_image:
+    elif method and load_method(method).accepts("bmap") and not has_plain_image:
         message = f"the build for {machine} gives no plain disk image to write there"
     else:
         message = f"no route of {machine} goes with this --to and --host"
@@ -87,51 +89,62 @@ def choose_route(catalog: Catalog, machine: str, typed: str | None, method: str 
     raise InputError(Fault(message, "use " + ", or ".join(choices)))
 
 
-def plan_flash(
-    machine: str,
-    route: str | None = None,
-    source: Path | None = None,
-    *,
-    project_file: Path | None = None,
-    work_dir: Path = Path("build"),
-    manifest: Path | None = None,
-    accept_licenses: Iterable[str] = (),
-) -> FlashJob:
-    """`source` is an image or a deploy folder. Without it, the last build is taken."""
-    catalog = Catalog.beside(project_file)
-    machine = catalog.board_name(machine)
-    board, name = catalog.board(machine), choose_route(catalog, machine, route, None)
-    chosen = catalog.route(name)
-    if chosen.method in ("tool", "assembled-card") and not chosen.tool:
-        message = f"the method {chosen.method} needs a 'tool'"
-        raise InputError(Fault(message, "add it", where_of(chosen.method)))
-
-    loads_overlays = bool(chosen.tool and chosen.tool.per_overlay)
-    if not manifest and (loads_overlays or chosen.license):
-        manifest = _usual_manifest(machine, source)
-    intent = _read_intent(manifest, machine) if manifest else _Intent()
-
-    by_layout = bool(chosen.layout_device)
-    known = artefacts.namings(catalog, machine, layouts=by_layout)
-    if source:
-        found = artefacts.at(source, known, layout=by_layout)
-    else:
-        found = artefacts.of_last_build(work_dir / machine, known, layout=by_layout)
-
-    warnings = [] if found.image else _doubts_of_board(catalog, machine, found.file)
-    if not manifest and loads_overlays:
-        message = "no manifest was found, so the board loads the overlays that the build chose"
-        warnings.append(Fault(message, "to hold it to the project's, pass --manifest"))
-    typed = [look_up(id_, catalog.license_names(), "licence", "edgeimg") for id_ in accept_licenses]
-    is_open = chosen.license and chosen.license not in (*typed, *intent.accepted)
-    unaccepted = catalog.license(chosen.license) if chosen.license and is_open else None
-    return FlashJob(
-        machine, board, name, chosen, found, intent.overlays, unaccepted, tuple(warnings)
+def plan_request(request: FlashRequest) -> FlashJob:
+    """Choose the route, hold the request to what its method takes, and find the image."""
+    catalog = Catalog.beside(optional_path(request.project_file))
+    machine = catalog.board_name(str(request.machine))
+    implied = _IMPLIED_METHODS.get(tuple(filter(request.has, ("to", "host"))))
+    route = choose_route(catalog, machine, request.route, implied)
+    load_method(catalog.route(route).method).check_inputs(request, route)
+    return plan_flash(
+        machine,
+        route,
+        request.image,
+        project_file=request.project_file,
+        work_dir=request.work_dir,
+        manifest=request.manifest,
+        accept_licenses=request.accept_licenses,
     )
 
 
-def _doubts_of_board(catalog: Catalog, machine: str, file: Path) -> list[Fault]:
-    """Refuses a file that is named for another board, whose boot loader would not start here."""
+@exported
+def plan_flash(
+    machine: str,
+    route: str | None = None,
+    source: StrPath | None = None,
+    *,
+    project_file: StrPath | None = None,
+    work_dir: StrPath = Path("build"),
+    manifest: StrPath | None = None,
+    accept_licenses: Iterable[str] = (),
+) -> FlashJob:
+    """Choose a route, and find its image in `source` or else in the last build."""
+    catalog, source = Catalog.beside(optional_path(project_file)), optional_path(source)
+    machine = catalog.board_name(machine)
+    board, name = catalog.board(machine), choose_route(catalog, machine, route, None)
+    chosen = catalog.route(name)
+    loads_overlays = bool(chosen.tool and chosen.tool.per_overlay)
+    if not manifest and (loads_overlays or chosen.license):
+        manifest = _usual_manifest(machine, source)
+    stored = _read_manifest(Path(manifest), machine) if manifest else None
+
+    finder = ImageFinder(catalog, machine, layouts=bool(chosen.layout_device))
+    found = finder.at_path(source) if source else finder.in_last_build(Path(work_dir, machine))
+    warnings = [] if found.image else _check_file_name(catalog, machine, found.file)
+    if not stored and loads_overlays:
+        message = "no manifest was found, so the board loads the overlays that the build chose"
+        warnings.append(Fault(message, "to hold it to the project's, pass --manifest"))
+    accepted = dict(stored.licenses) if stored else {}
+    for typed in accept_licenses:
+        accepted[look_up(typed, catalog.license_names(), "licence", "edgeimg")] = True
+    needed = chosen.license
+    unaccepted = catalog.license(needed) if needed and not accepted.get(needed) else None
+    overlays = stored.overlays if stored else ()
+    return FlashJob(machine, board, name, chosen, found, overlays, unaccepted, tuple(warnings))
+
+
+def _check_file_name(catalog: Catalog, machine: str, file: Path) -> list[Fault]:
+    """Refuse a file that is named for another board, and warn of one that is named for none."""
 
     def is_named_for(name: str) -> bool:
         board = catalog.board(name)
@@ -140,7 +153,7 @@ def _doubts_of_board(catalog: Catalog, machine: str, file: Path) -> list[Fault]:
 
     if is_named_for(machine):
         return []
-    where = Where(shown(file))
+    where = where_is(file)
     if other := next(filter(is_named_for, catalog.board_names()), None):
         fix = f"name an image for {machine}"
         raise InputError(Fault(f"by its name, this is for {other}", fix, where))
@@ -149,24 +162,14 @@ def _doubts_of_board(catalog: Catalog, machine: str, file: Path) -> list[Fault]:
 
 def _usual_manifest(machine: str, source: Path | None) -> Path | None:
     beside = [source if source.is_dir() else source.parent] if source else []
-    places = (place / manifests.FILE_NAME for place in (*beside, Path("generated", machine)))
-    return next((path for path in places if path.is_file()), None)
+    files = (parent / manifests.FILE_NAME for parent in (*beside, Path("generated", machine)))
+    return next((file for file in files if file.is_file()), None)
 
 
-def _read_intent(file: Path, machine: str) -> _Intent:
-    where, fix = Where(shown(file)), f"pass the --manifest that 'edgeimg gen -m {machine}' writes"
-    try:
-        content = json.loads(read_text(file, 16 * 2**20))
-        if content["version"] != manifests.VERSION:
-            message = f"this edgeimg reads only version {manifests.VERSION} of this file"
-            raise InputError(Fault(message, fix, where))
-        if content["machine"] != machine:
-            message = f"this manifest is for {quote(content['machine'])}"
-            raise InputError(Fault(message, fix, where))
-        overlays = content["overlays"]
-        if not isinstance(overlays, list) or not all(map(ID.matches, overlays)):
-            raise ValueError(overlays)
-        accepted = tuple(id_ for id_, yes in content["licenses"].items() if yes is True)
-        return _Intent(tuple(overlays), accepted)
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        raise InputError(Fault("this is not a manifest, or a damaged one", fix, where)) from None
+def _read_manifest(file: Path, machine: str) -> manifests.Manifest:
+    fix = f"pass the --manifest that 'edgeimg gen -m {machine}' writes"
+    stored = replace(manifests.FORMAT, fix=fix).read(file)
+    if stored.machine != machine:
+        message = f"this manifest is for {quote(stored.machine)}"
+        raise InputError(Fault(message, fix, where_is(file)))
+    return stored

@@ -28,8 +28,9 @@ def map_ahead(
         pool.shutdown(cancel_futures=True)
 
 
-def read_ahead(items: Iterator[T], ahead: int) -> Generator[T, None, None]:
-    """The same items, made on another thread. None of them may be None."""
+@contextlib.contextmanager
+def read_ahead(items: Iterator[T], ahead: int) -> Iterator[Iterator[T]]:
+    """The same items, made on another thread until the block ends. None of them may be None."""
     coming = map_ahead(lambda _: next(items, None), count(), threads=1, ahead=ahead)
     with contextlib.closing(coming):
-        yield from iter(coming.__next__, None)
+        yield iter(coming.__next__, None)

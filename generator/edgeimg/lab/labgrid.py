@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 
 import yaml
 
-from edgeimg import process
 from edgeimg.errors import Fault, HostError, InputError, Where, quote
 from edgeimg.project.lab import PLACE
+from edgeimg.util import process
 
 COORDINATOR_VARIABLE = "LG_COORDINATOR"
 REQUIREMENT = "labgrid>=26.0"
@@ -29,21 +29,18 @@ class Place:
         self._client = [process.find_program("labgrid-client", install), "-x", coordinator]
         self._coordinator, self.name = coordinator, name
         shown = self._ask("show", f"check {COORDINATOR_VARIABLE}, and 'labgrid-client places'")
-        self.name = self._own_name(shown)
         self._is_free = bool(re.search(r"(?m)^  acquired: None$", shown))
-
-    def _own_name(self, shown: str) -> str:
-        """The client takes any part of a name, so a slip could reach a neighbour's board."""
+        # The client takes any part of a name, which may be another place's.
         title = re.search(r"(?m)^Place '(.*)':$", shown)
         aliases = re.search(r"(?m)^  aliases: (.*)$", shown)
-        if title and self.name in (title[1], *(aliases[1].split(", ") if aliases else ())):
-            return title[1]
-        fix = f"did you mean {quote(title[1])}?" if title else PLACE.fix
-        raise InputError(Fault(f"labgrid has no place {quote(self.name)}", fix))
+        if not title or name not in (title[1], *(aliases[1].split(", ") if aliases else ())):
+            fix = f"did you mean {quote(title[1])}?" if title else PLACE.fix
+            raise InputError(Fault(f"labgrid has no place {quote(name)}", fix))
+        self.name = title[1]
 
     @contextlib.contextmanager
     def acquired(self, on_notice: Callable[[str], None]) -> Iterator[None]:
-        """A place that was yours, or that its holder allows you, stays acquired afterwards."""
+        """Acquire a free place for the block. One that is yours or lent stays acquired."""
         busy = "try again once it is free"
         if not self._is_free:
             self._ask("env", busy)
@@ -65,26 +62,26 @@ class Place:
         _, start, rest = self._ask("env", "check its exporter").partition("targets:")
         try:
             resources = yaml.safe_load(start + rest)["targets"][self.name]["resources"]
-            found = [each["NetworkService"] for each in resources if "NetworkService" in each]
-            hosts = [(each["username"], each["address"], each.get("port", 22)) for each in found]
+            found = [item["NetworkService"] for item in resources if "NetworkService" in item]
+            hosts = [(item["username"], item["address"], item.get("port", 22)) for item in found]
         except (yaml.YAMLError, KeyError, TypeError):
             message = "labgrid-client describes the place in an unknown form"
             raise HostError(Fault(message, f"install '{REQUIREMENT}'", Where(self.name))) from None
         if len(hosts) != 1:
-            message = f"the place has {len(hosts) or 'no'} NetworkService{'s' * bool(hosts)}"
+            count = f"{len(hosts)} NetworkServices" if hosts else "no NetworkService"
             fix = "have it match exactly one, or give the board a 'host' under 'lab:'"
-            raise HostError(Fault(message, fix, Where(self.name)))
+            raise HostError(Fault(f"the place has {count}", fix, Where(self.name)))
         ((user, host, port),) = hosts
         return f"{user}@[{host}]:{port}" if ":" in host else f"{user}@{host}:{port}"
 
     def _ask(self, action: str, fix: str) -> str:
-        kept = {name: each for name, each in os.environ.items() if name not in _DROPPED_VARIABLES}
-        answer = process.answer_of([*self._client, "-p", self.name, action], kept, _SECONDS)
+        kept = {name: text for name, text in os.environ.items() if name not in _DROPPED_VARIABLES}
+        answer = process.status_and_output([*self._client, "-p", self.name, action], kept, _SECONDS)
         if answer is None:
             message = f"labgrid at {quote(self._coordinator)} did not answer in {_SECONDS} s"
             raise HostError(Fault(message, fix))
-        status, said = answer
+        status, output = answer
         if status:
-            cause = said.rpartition("\n")[2].removeprefix("labgrid-client: error: ")
+            cause = output.rpartition("\n")[2].removeprefix("labgrid-client: error: ")
             raise HostError(Fault(f"labgrid: {cause or f'exit code {status}'}", fix))
-        return said
+        return output

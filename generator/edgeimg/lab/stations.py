@@ -1,63 +1,36 @@
-"""The entries of `lab:`, held to the catalog."""
+"""The entries of `lab:`, checked against the catalog and their flash methods."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from edgeimg.catalog import Catalog
-from edgeimg.errors import Fault, InputError, collecting, quote, suggest
+from edgeimg.catalog.loader import look_up
+from edgeimg.errors import Fault, InputError, collecting, quote
 from edgeimg.flash.job import choose_route
+from edgeimg.flash.methods import FlashMethod, load_method
 from edgeimg.project import Project, read_project
 from edgeimg.project.lab import LabBoard
-
-CARDS = ("card", "assembled-card")
-_MEDIA = (*CARDS, "ssh")
-# By key: the methods that take it, and whether they need it.
-_DESTINATIONS = {
-    "to": (_MEDIA, True),
-    "fixed_disk": (_MEDIA, False),
-    "usb": (("tool",), False),
-    "installer_host": (("installer",), True),
-    "serve_port": (("installer",), False),
-}
 
 
 @dataclass(frozen=True)
 class Station:
+    """One physical board of the lab."""
+
     name: str
     entry: LabBoard
     machine: str
     route: str | None
-    method: str | None
+    method: FlashMethod[Any] | None
     project: Project
-
-    @property
-    def host_key_alias(self) -> str:
-        return f"edgeimg-lab.{self.name}"
 
     @property
     def lacks(self) -> str | None:
         """The key without which it cannot be flashed and then started unattended."""
-        if not self.route:
+        if not self.method:
             return "route"
-        return "power_on" if self.method in CARDS and not self.entry.power_on else None
-
-    @property
-    def destination(self) -> str | None:
-        """A path on the board stays as it is written."""
-        to = self.entry.to
-        return str(self.project.path(to)) if to and self.method != "ssh" else to
-
-    @property
-    def way_in(self) -> str | None:
-        """What the image goes through, where another board's image might go too."""
-        if self.method == "tool":
-            # A tool takes whichever board is in its download mode, or numbers those that are.
-            return "USB"
-        if self.method in CARDS:
-            return f"the card {self.entry.to}"
-        # Installers have one fixed address over USB, and may be served from one port.
-        return "an installer" if self.entry.installer_host else None
+        return "power_on" if self.method.board_state == "off" and not self.entry.power_on else None
 
 
 def read_stations(project_file: Path | None) -> dict[str, Station]:
@@ -67,7 +40,7 @@ def read_stations(project_file: Path | None) -> dict[str, Station]:
     for name, entry in project.lab.items():
         with collecting(faults):
             stations[str(name)] = station = _station(str(name), entry, project, catalog)
-            faults += _misfits(station)
+            faults += _check_keys(station)
     if faults:
         raise InputError(*faults)
     return stations
@@ -75,32 +48,37 @@ def read_stations(project_file: Path | None) -> dict[str, Station]:
 
 def find_station(project_file: Path | None, typed: str) -> Station:
     stations = read_stations(project_file)
-    for name, station in stations.items():
-        if name.lower() == typed.lower():
-            return station
-    fix = suggest(typed, stations) if stations else "add it under 'lab:' in the project file"
-    raise InputError(Fault(f"the lab has no board {quote(typed)}", fix))
+    if not stations:
+        fix = "add it under 'lab:' in the project file"
+        raise InputError(Fault(f"the lab has no board {quote(typed)}", fix))
+    return stations[look_up(typed, stations, "board", "the lab")]
 
 
 def _station(name: str, entry: LabBoard, project: Project, catalog: Catalog) -> Station:
     machine = catalog.board_name(entry.machine)
     try:
-        route = entry.route and choose_route(catalog, machine, entry.route, None)
+        route = choose_route(catalog, machine, entry.route, None) if entry.route else None
     except InputError as error:
+        if error.faults[0].where:  # the fault is in a route's file
+            raise
         fix = f"'edgeimg machines {machine}' lists its routes"
         raise InputError(Fault(error.faults[0].message, fix, entry.places["route"])) from None
-    return Station(name, entry, machine, route, route and catalog.route(route).method, project)
+    method = load_method(catalog.route(route).method) if route else None
+    return Station(name, entry, machine, route, method, project)
 
 
-def _misfits(station: Station) -> Iterator[Fault]:
-    entry = station.entry
-    owner = f"the route {station.route}" if station.route else "a board without a route"
-    if station.method == "installer-stick":
-        message = f"{owner} needs a person to move the stick"
-        yield Fault(message, "use the installer's other route", entry.places["route"])
+def _check_keys(station: Station) -> Iterator[Fault]:
+    entry, method = station.entry, station.method
+    owner = f"the route {station.route}" if method else "a board without a route"
+    if method and method.manual_step:
+        message = f"{owner} needs a person to {method.manual_step}"
+        yield Fault(message, "use another route", entry.places["route"])
         return
-    for name, (methods, is_needed) in _DESTINATIONS.items():
-        if getattr(entry, name) and station.method not in methods:
-            yield Fault(f"{owner} takes no '{name}'", "take it out", entry.places[name])
-        elif is_needed and station.method in methods and not getattr(entry, name):
-            yield Fault(f"{owner} needs '{name}'", "add it", entry.places["route"])
+    for key in ("to", "fixed_disk", "usb", "installer_host", "serve_port"):
+        # A running board is written at its own address.
+        is_address = key == "installer_host" and method and method.board_state != "running"
+        field = "host" if is_address else key
+        if getattr(entry, key) and not (method and method.accepts(field)):
+            yield Fault(f"{owner} takes no '{key}'", "take it out", entry.places[key])
+        elif method and field in method.needs and not getattr(entry, key):
+            yield Fault(f"{owner} needs '{key}'", "add it", entry.places["route"])

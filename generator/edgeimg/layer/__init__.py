@@ -1,1 +1,1 @@
-"""From a project and a board to a Plan, from the Plan to file contents, and from those to disk."""
+"""Renders a Plan as file contents, compares them with the tree on disk, and writes them."""

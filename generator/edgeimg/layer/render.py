@@ -1,35 +1,28 @@
-"""A Plan as file contents. This reads only the templates, and writes nothing."""
+"""Renders a Plan as file contents. This reads only the templates, and writes nothing."""
 
 from functools import partial
 from pathlib import PurePosixPath
 
-from edgeimg.layer.plan import OVERRIDE, Plan
-from edgeimg.locations import TEMPLATES
-from edgeimg.manifest import FILE_NAME
-from edgeimg.templating import render_template
+from edgeimg.artefacts.manifest import FILE_NAME
+from edgeimg.plan.plan import OVERRIDE, Plan
+from edgeimg.util.exports import exported
+from edgeimg.util.paths import TEMPLATES
+from edgeimg.util.templating import render_template
 
 _APPS = "meta-NAME/recipes-apps"
 _RUNNER = "container/run_model.py"  # the same for every project, so it is no template
 
 
-def _priorities(plan: Plan) -> dict[str | None, list[tuple[str, int]]]:
-    """By repository, each layer's folder and a number that falls along the stack."""
-    found: dict[str | None, list[tuple[str, int]]] = {}
-    for number, entry in enumerate(plan.layers):
-        found.setdefault(entry.repo, []).append((entry.path, len(plan.layers) - number))
-    return found
-
-
+@exported
 def render(plan: Plan) -> dict[str, str | bytes]:
     """Every file of the tree, by its path there: text, or bytes for copies of the user's."""
     manifest, layer, name = plan.manifest, plan.layer_name, plan.manifest.name
-    text = partial(
-        render_template, plan=plan, manifest=manifest, name=name, layer=layer, override=OVERRIDE
-    )
+    values = {"plan": plan, "selection": plan.selection, "manifest": manifest, "override": OVERRIDE}
+    text = partial(render_template, name=name, layer=layer, **values)
     local_conf = text("conf/local.conf.j2").strip() + "\n"
     files: dict[str, str | bytes] = {
         FILE_NAME: manifest.to_json(),
-        "kas.yml": text("kas.yml.j2", local_conf=local_conf, priorities=_priorities(plan)),
+        "kas.yml": text("kas.yml.j2", local_conf=local_conf),
         "conf/local.conf.append": text("conf/local.conf.append.j2", local_conf=local_conf),
     }
 
@@ -49,7 +42,7 @@ def render(plan: Plan) -> dict[str, str | bytes]:
     files[f"{layer}/recipes-core/{name}-manifest/files/{FILE_NAME}"] = files[FILE_NAME]
     if len(manifest.images) > 1:
         add(f"{core}/images/NAME-image-test.bb")
-    if plan.udev_accelerators:
+    if plan.selection.udev_accelerators:
         add(f"{core}/NAME-udev-rules/NAME-udev-rules_1.0.bb")
         add(f"{core}/NAME-udev-rules/files/70-NAME-accelerators.rules")
     if plan.ssh_keys:
@@ -68,23 +61,23 @@ def render(plan: Plan) -> dict[str, str | bytes]:
         files[str(path)] = text("meta-NAME/bbappend.j2", append=append)
         files.update({f"{path.parent}/files/{file}": body for file, body in append.files.items()})
     for model in plan.models:
-        folder = f"{layer}/recipes-models/{model.recipe}"
+        directory = f"{layer}/recipes-models/{model.recipe}"
         recipe = text("meta-NAME/recipes-models/model.bb.j2", model=model)
-        files[f"{folder}/{model.recipe}_1.0.bb"] = recipe
+        files[f"{directory}/{model.recipe}_1.0.bb"] = recipe
         for file, data in {**model.files, **model.test_files}.items():
-            files[f"{folder}/files/{file}"] = data
+            files[f"{directory}/files/{file}"] = data
     if plan.product.files:
         add(f"{core}/NAME-files/NAME-files_1.0.bb")
     for own in plan.product.files:
-        files[f"{layer}/recipes-core/{name}-files/files/rootfs/{own.source}"] = own.data
+        files[f"{layer}/recipes-core/{name}-files/files/rootfs{own.target}"] = own.data
     if wks := plan.product.wks:
         files[f"{layer}/wic/{wks[0]}"] = wks[1]
     for app in plan.product.apps:
-        folder, version = f"{layer}/recipes-apps/{app.recipe}", "git" if app.commit else "1.0"
-        files[f"{folder}/{app.recipe}_{version}.bb"] = text(f"{_APPS}/app.bb.j2", app=app)
-        files.update({f"{folder}/files/source/{file}": data for file, data in app.files.items()})
+        directory, version = f"{layer}/recipes-apps/{app.recipe}", "git" if app.locked else "1.0"
+        files[f"{directory}/{app.recipe}_{version}.bb"] = text(f"{_APPS}/app.bb.j2", app=app)
+        files.update({f"{directory}/files/source/{file}": data for file, data in app.files.items()})
         if app.unit:
-            files[f"{folder}/files/{app.unit.name}"] = text(f"{_APPS}/app.service.j2", app=app)
+            files[f"{directory}/files/{app.unit.name}"] = text(f"{_APPS}/app.service.j2", app=app)
     # A line-ending conversion by git would look like an edit, and break shell tasks.
     copies = {
         "recipes-models/*/files/*": plan.models,

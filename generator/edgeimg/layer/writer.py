@@ -7,16 +7,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from edgeimg.errors import Fault, HostError, Rejected, Where
-from edgeimg.files import exclusive
-from edgeimg.layer import ledger, lock
-from edgeimg.layer.changes import STAGING, Change, Changes, compare
-from edgeimg.layer.plan import Plan
-from edgeimg.locations import shown
+from edgeimg.artefacts import digests, lock
+from edgeimg.errors import Fault, HostError, Rejected
+from edgeimg.layer.changes import STAGING, Changes, compare
+from edgeimg.plan.plan import Plan
+from edgeimg.util.exports import exported
+from edgeimg.util.files import exclusive, replace_bytes
+from edgeimg.util.paths import where_is
 
 _ENDING_SIGNALS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
 
 
+@exported
 def generate(
     plans: Sequence[Plan], *, force: bool = False, keep_edits: bool = False
 ) -> list[Changes]:
@@ -27,38 +29,35 @@ def generate(
     """
     pending = [compare(plan) for plan in plans]
     if keep_edits and not force:
-        pending = [_keeping_edits(each) for each in pending]
+        pending = [_keeping_edits(changes) for changes in pending]
     if not force:
         refuse_losses(pending)
-    for each in pending:
-        if each.files or (each.tree / STAGING).exists():
-            _write(each)
-    for plan, each in zip(plans, pending, strict=True):
-        if each.stale_lock:
-            board = plan.manifest.machine
-            lock.update(plan.lock_file, {board: plan.locked}, {board: plan.locked_apps})
+    for changes in pending:
+        if changes.files or (changes.tree / STAGING).exists():
+            _write(changes)
+    for plan, changes in zip(plans, pending, strict=True):
+        if changes.stale_lock:
+            lock.update(plan.lock_file, plan.manifest.machine, plan.locked)
     return pending
 
 
 def _keeping_edits(changes: Changes) -> Changes:
-    rest = tuple(each for each in changes.files if each.regenerated or not each.by_user)
+    rest = tuple(file for file in changes.files if file.regenerated or not file.by_user)
     return replace(changes, files=rest)
 
 
 def refuse_losses(pending: Iterable[Changes]) -> None:
-    if losses := [
-        _loss(of.tree, change) for of in pending for change in of.files if change.by_user
-    ]:
+    """Refuse changes that would overwrite or remove a file that the user edited."""
+    losses = []
+    fix = "move the change to the project file or to a layer of your own, then pass --force"
+    for changes in pending:
+        for file in changes.files:
+            if file.by_user:
+                fate = "removed" if file.new is None else "overwritten"
+                message = f"this file is not as edgeimg wrote it, and would be {fate}"
+                losses.append(Fault(message, fix, where_is(changes.tree / file.path)))
+    if losses:
         raise Rejected(*losses)
-
-
-def _loss(tree: Path, change: Change) -> Fault:
-    fate = "removed" if change.new is None else "overwritten"
-    return Fault(
-        f"this file is not as edgeimg wrote it, and would be {fate}",
-        "move the change to the project file or to a layer of your own, then pass --force",
-        Where(shown(tree / change.path)),
-    )
 
 
 def _write(changes: Changes) -> None:
@@ -73,9 +72,8 @@ def _write(changes: Changes) -> None:
                     for suffix, content in (("old", change.old), ("new", change.new)):
                         if content is not None:
                             (staging / f"{number}.{suffix}").write_bytes(content)
-                    if change.path == ledger.FILE_NAME:
-                        shutil.copyfile(staging / f"{number}.new", staging / "draft")
-                        (staging / "draft").replace(staging / ledger.FILE_NAME)
+                    if change.path == digests.FILE_NAME:
+                        replace_bytes(staging / digests.FILE_NAME, change.new or b"")
                 with _signals_held():
                     _commit(changes, staging)
                     is_done = True
@@ -88,41 +86,35 @@ def _write(changes: Changes) -> None:
     except OSError as error:
         message = f"cannot write the tree: {error.strerror}"
         fix = "free some space or check the permissions; the old tree is as it was"
-        raise HostError(Fault(message, fix, Where(shown(tree)))) from None
+        raise HostError(Fault(message, fix, where_is(tree))) from None
 
 
 def _commit(changes: Changes, staging: Path) -> None:
-    made = {changes.tree}
+    """Move the new files from `staging` into the tree. On any error, move the old ones back."""
 
-    def put(number: int, suffix: str) -> None:
-        source, target = staging / f"{number}.{suffix}", changes.tree / changes.files[number].path
-        if getattr(changes.files[number], suffix) is None:
+    def put(path: str, content: bytes | None, staged: str) -> None:
+        target = changes.tree / path
+        if content is None:
             target.unlink(missing_ok=True)
         else:
-            if (folder := target.parent) not in made:
-                folder.mkdir(parents=True, exist_ok=True)
-                made.add(folder)
-            source.replace(target)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            (staging / staged).replace(target)
 
-    done = 0
-    try:
-        for number in range(len(changes.files)):
-            put(number, "new")
-            done += 1
-    except BaseException:
-        for number in range(done):
-            put(number, "old")
-        raise
+    with contextlib.ExitStack() as undo:
+        for number, change in enumerate(changes.files):
+            put(change.path, change.new, f"{number}.new")
+            undo.callback(put, change.path, change.old, f"{number}.old")
+        undo.pop_all()
 
 
 def _prune(path: Path, top: Path) -> None:
-    """Remove the folders above `path` that are now empty."""
+    """Remove the directories above `path` that are now empty."""
     with contextlib.suppress(OSError):
-        for folder in path.parents:
-            if folder == top:
+        for directory in path.parents:
+            if directory == top:
                 break
-            if folder.exists():
-                folder.rmdir()
+            if directory.exists():
+                directory.rmdir()
 
 
 @contextlib.contextmanager

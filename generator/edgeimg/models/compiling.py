@@ -3,42 +3,45 @@
 import contextlib
 import hashlib
 import json
-import os
 import re
 import shutil
-import tempfile
-from collections import deque
 from dataclasses import dataclass
 from pathlib import Path
 
-from edgeimg import process
+from edgeimg.artefacts.digests import digest
 from edgeimg.catalog.model_rules import Compiler
-from edgeimg.errors import Fault, HostError, InputError, Rejected, Where
-from edgeimg.files import replace_bytes
-from edgeimg.locations import cache_dir, shown
+from edgeimg.errors import Fault, HostError, InputError, Rejected
 from edgeimg.models.fitting import Fit, fit_model
+from edgeimg.models.formats import format_named
 from edgeimg.models.graph import Model
-from edgeimg.models.reading import parse_model
+from edgeimg.models.programs import log_tail, run_program
+from edgeimg.models.reading import parse_model, refuse_external_data
 from edgeimg.models.target import Target
+from edgeimg.util import process
+from edgeimg.util.exports import exported
+from edgeimg.util.files import replace_bytes
+from edgeimg.util.paths import cache_dir, where_is
+from edgeimg.util.text import fill, unique
 
 DEFAULT_SECONDS = 1800
 
 _VERSION_SECONDS = 120
-_LOG_LINES = 12
 _DIGEST_BYTES = 32
 _CANNOT_START = (126, 127)
 
 
 class CompilerMissing(HostError):
-    pass
+    """The host does not have the compiler."""
 
 
 class WrongVersion(HostError):
-    pass
+    """The host's compiler is not at the pinned version."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Compiled:
+    """A compiled model that has not been written yet."""
+
     data: bytes
     model: Model
     fit: Fit  # of the compiled file; it does not fit if most of the work stayed on the CPU
@@ -49,13 +52,14 @@ class Compiled:
 
     @property
     def sha256(self) -> str:
-        return hashlib.sha256(self.data).hexdigest()
+        return digest(self.data)
 
     @property
     def suffix(self) -> str:
         return self.model.path.suffix
 
 
+@exported
 def compile_model(
     model: Model, target: Target, *, pin: str | None = None, seconds: float = DEFAULT_SECONDS
 ) -> Compiled:
@@ -64,168 +68,132 @@ def compile_model(
     Rejected means that the model does not fit. HostError means that the compiler is missing,
     broken or not at the pinned version.
     """
-    where = Where(shown(model.path))
-    if model.external_data:
-        fix = "save it as one file: onnx.save(onnx.load(OLD), NEW)"
-        raise InputError(Fault("its weights are in other files", fix, where))
+    refuse_external_data(model)
     fit = fit_model(model, target)
-    if not (compiler := fit.compiler):
+    compiler = fit.compiler
+    if not compiler:
         message = f"it cannot be compiled for {target.board} ({fit.status})"
-        raise Rejected(Fault(message, " ".join(fit.reasons), where))
+        raise Rejected(Fault(message, " ".join(fit.reasons), where_is(model.path)))
 
     source = model.path.read_bytes()
-    version, data = pin, pin and _cached(_entry(source, compiler, pin))
-    cached = True
-    if not (version and data):
-        program, version = _find(compiler, pin)
-        if not (data := _cached(entry := _entry(source, compiler, version))):
-            data, cached = _run(program, compiler, source, model, seconds), False
-            _store(entry, data)
+    if pin and (data := _cached(_cache_entry(source, compiler, pin))):
+        return judge_compiled(model, data, target, compiler, pin, cached=True)
+    program, version = _find(compiler, pin)
+    entry = _cache_entry(source, compiler, version)
+    cached = _cached(entry)
+    data = cached or _run(program, compiler, source, model, target, seconds)
+    if entry and not cached:
+        with contextlib.suppress(OSError):  # the cache is optional
+            replace_bytes(entry, hashlib.sha256(data).digest() + data)
+    return judge_compiled(model, data, target, compiler, version, bool(cached))
 
-    output, judged = judge_compiled(model, data, target)
+
+def judge_compiled(
+    original: Model, data: bytes, target: Target, compiler: Compiler, version: str, cached: bool
+) -> Compiled:
+    """Read and judge a compiler's output, with what only the original model tells."""
+    output = parse_model(data, Path(original.path.stem + Path(compiler.output).suffix), [target])
+    fit = fit_model(output.made_from(original), target)
+    if warning := fit_model(original, target).cpu_note:
+        # The operators may have been dropped, so that the compiled file shows no trace of them.
+        fit = fit._replace(reasons=unique((*fit.reasons, warning)))
+    note, shipped = None, target.compiler_versions.get(compiler.program)
+    if shipped and not is_version(version, shipped):
+        note = (
+            f"The model was compiled with {compiler.program} {version}, and {target.release} comes "
+            f"with {shipped}. Whether its firmware runs the result is not known. "
+            f"To match it: {_how_to_get(compiler, shipped)}."
+        )
     return Compiled(
         data=data,
         model=output,
-        fit=judged,
+        fit=fit,
         program=compiler.program,
         version=version,
         cached=cached,
-        note=version_note(compiler, version, target),
+        note=note,
     )
 
 
-def judge_compiled(model: Model, data: bytes, target: Target) -> tuple[Model, Fit]:
-    """The compiled model in `data`, and its fit, with what only the original `model` tells."""
-    fit = fit_model(model, target)
-    suffix = Path(fit.compiler.output).suffix if fit.compiler else model.path.suffix
-    output = parse_model(data, Path(model.path.stem + suffix))
-    judged = fit_model(output.made_from(model), target)
-    if fit.on_cpu and fit.accelerator and (warning := fit.accelerator.rules.cpu_note):
-        # The operators may have been dropped, so that the compiled file shows no trace of them.
-        judged = judged._replace(reasons=tuple(dict.fromkeys((*judged.reasons, warning))))
-    return output, judged
-
-
 def _how_to_get(compiler: Compiler, pin: str | None) -> str:
-    return compiler.get_version.replace("{version}", pin) if pin else compiler.get
+    return fill(compiler.get_version, version=pin) if pin else compiler.get
 
 
 def _find(compiler: Compiler, pin: str | None) -> tuple[str, str]:
-    """The program's absolute path, since it runs in another folder, and its version."""
+    """The compiler's absolute path, since it runs in another directory, and its version."""
     try:
         own = process.find_program(compiler.program, _how_to_get(compiler, pin))
     except HostError as error:
         raise CompilerMissing(*error.faults) from None
 
-    def checked(found: str) -> tuple[str, str]:
+    # An old compiler may need an environment of its own, which edgeimg's copy must not hide.
+    for found in unique([own, shutil.which(compiler.program) or own]):
         program = str(Path(found).absolute())
-        return program, _version(program, compiler, pin)
-
-    try:
-        return checked(own)
-    except WrongVersion:
-        # An old compiler may need an environment of its own, which edgeimg's copy must not hide.
-        if (other := shutil.which(compiler.program) or own) == own:
-            raise
-        return checked(other)
-
-
-def _call(command: list[str], folder: Path, seconds: float, lines: int) -> tuple[int, list[str]]:
-    """The exit code, and the last lines of the output."""
-    log: deque[str] = deque(maxlen=lines)
-    code = process.stream(command, cwd=folder, env=os.environ, seconds=seconds, on_line=log.append)
-    return code, [line for line in log if line.strip()]
+        version = _version(program, compiler, pin)
+        if not pin or is_version(version, pin):
+            return program, version
+    message = f"{compiler.program} is pinned to {pin}, and this host has {version}"
+    raise WrongVersion(Fault(message, f"{_how_to_get(compiler, pin)}, or change the pin"))
 
 
 def _version(program: str, compiler: Compiler, pin: str | None) -> str:
-    with tempfile.TemporaryDirectory(prefix="edgeimg-") as folder:
-        code, log = _call([program, "--version"], Path(folder), _VERSION_SECONDS, 100)
+    code, log, _ = run_program([program, "--version"], _VERSION_SECONDS, {})
     # A warning may come first, with a path or another program's version in it.
-    said = "\n".join(line for line in log if not re.search(r"(?i)warning|/", line))
-    if code or not (found := re.search(r"\d+(\.\d+)+([+-]\w+)?", said)):
-        message = f"'{compiler.program} --version' gave no version{_quoted(log[-_LOG_LINES:])}"
+    output = "\n".join(line for line in log if not re.search(r"(?i)warning|/", line))
+    found = re.search(r"\d+(\.\d+)+([+-]\w+)?", output)
+    if code or not found:
+        message = f"'{compiler.program} --version' gave no version{log_tail(log)}"
         raise HostError(Fault(message, _how_to_get(compiler, pin)))
-    if pin and not is_version(found[0], pin):
-        message = f"{compiler.program} is pinned to {pin}, and this host has {found[0]}"
-        raise WrongVersion(Fault(message, f"{_how_to_get(compiler, pin)}, or change the pin"))
     return found[0]
 
 
 def is_version(found: str, wanted: str) -> bool:
-    """A version without a build suffix stands for any build."""
+    """Whether `found` is the wanted version. One without a build suffix stands for any build."""
     return wanted in (found, re.split("[+-]", found)[0])
 
 
-def version_note(compiler: Compiler, version: str, target: Target) -> str | None:
-    shipped = target.compiler_versions.get(compiler.program)
-    if not shipped or is_version(version, shipped):
-        return None
-    return (
-        f"The model was compiled with {compiler.program} {version}, and {target.release} comes "
-        f"with {shipped}. Whether its firmware runs the result is not known. "
-        f"To match it: {_how_to_get(compiler, shipped)}."
-    )
-
-
-def _quoted(log: list[str]) -> str:
-    return "".join(f"\n    {line[:200]}" for line in log)
-
-
-def _run(program: str, compiler: Compiler, source: bytes, model: Model, seconds: float) -> bytes:
+def _run(
+    program: str, compiler: Compiler, source: bytes, model: Model, target: Target, seconds: float
+) -> bytes:
     # One name for every input, since a compiler may write the name into its output.
-    name = f"model.{model.format}"
-    arguments = [each.replace("{input}", name) for each in compiler.arguments]
-    with tempfile.TemporaryDirectory(prefix="edgeimg-") as temporary:
-        folder = Path(temporary)
-        (folder / name).write_bytes(source)
-        code, log = _call([program, *arguments], folder, seconds, _LOG_LINES)
-        written = folder / compiler.output
-        data = written.read_bytes() if written.is_file() else b""
-
+    name = "model" + format_named(model.format).suffix
+    command = [program, *(fill(argument, input=name) for argument in compiler.arguments)]
+    code, log, data = run_program(command, seconds, {name: source}, compiler.output)
     if code in _CANNOT_START:
-        raise HostError(Fault(f"{compiler.program} cannot run{_quoted(log)}", compiler.get))
+        raise HostError(Fault(f"{compiler.program} cannot run{log_tail(log)}", compiler.get))
+    if flaw := _flaw(code, data, compiler, target):
+        fix = "'edgeimg model inspect' lists the operators that are known not to fit"
+        message = f"{compiler.program} {flaw}{log_tail(log)}"
+        raise Rejected(Fault(message, fix, where_is(model.path)))
+    return data
+
+
+def _flaw(code: int, data: bytes, compiler: Compiler, target: Target) -> str | None:
+    """What a compiler did wrong, going by its exit code and the file that it wrote."""
     if code:
-        flaw = f"was ended by signal {-code}" if code < 0 else f"failed with exit code {code}"
-    elif not (flaw := _flaw(data, compiler)):
-        return data
-    fix = "'edgeimg model inspect' lists the operators that are known not to fit"
-    message = f"{compiler.program} {flaw}{_quoted(log)}"
-    raise Rejected(Fault(message, fix, Where(shown(model.path))))
-
-
-def _flaw(data: bytes, compiler: Compiler) -> str:
+        return f"was ended by signal {-code}" if code < 0 else f"failed with exit code {code}"
     if not data:
         return "wrote no model"
     try:
-        made_for = parse_model(data, Path(compiler.output)).compiled_for
+        chip = parse_model(data, Path(compiler.output), [target]).compiled_for
     except InputError as error:
         return f"wrote a file that cannot be read: {error.faults[0].message}"
-    if not made_for:
+    if not chip:
         return "put no operator on the accelerator"
-    if not compiler.is_for(made_for):
-        return f"compiled it for {made_for}, not for {compiler.target}"
-    return ""
+    return None if compiler.is_for(chip) else f"compiled it for {chip}, not for {compiler.target}"
 
 
-def _entry(source: bytes, compiler: Compiler, version: str) -> Path | None:
+def _cache_entry(source: bytes, compiler: Compiler, version: str) -> Path | None:
     settings = [compiler.program, version, compiler.arguments, compiler.output, compiler.target]
-    digest = hashlib.sha256(json.dumps(settings).encode())
-    digest.update(source)
-    folder = cache_dir("models")
-    return folder and folder / digest.hexdigest()
+    directory = cache_dir("models")
+    return directory / digest(json.dumps(settings).encode() + source) if directory else None
 
 
 def _cached(entry: Path | None) -> bytes | None:
-    """An entry starts with the digest of the rest, so a damaged one is just a miss."""
+    """The model in a cache entry. It follows its digest, so a damaged entry is just a miss."""
     try:
         stored = entry.read_bytes() if entry else b""
     except OSError:
         return None
     data = stored[_DIGEST_BYTES:]
     return data if hashlib.sha256(data).digest() == stored[:_DIGEST_BYTES] else None
-
-
-def _store(entry: Path | None, data: bytes) -> None:
-    if entry:
-        with contextlib.suppress(OSError):
-            replace_bytes(entry, hashlib.sha256(data).digest() + data)

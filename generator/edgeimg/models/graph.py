@@ -1,18 +1,29 @@
-"""A model as the readers give it, whatever its format."""
+"""A model as the readers give it, whatever its format, and what its operators add up to."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 Shape = tuple[int | None, ...]  # None: chosen at run time
 
-FORMAT_TITLES = {"tflite": "TensorFlow Lite", "onnx": "ONNX", "nbg": "NBG"}
+EIGHT_BIT = ("8bit-per-tensor", "8bit-per-channel")
+FLOATING = ("float32", "float16", "dynamic-range")
+_NARROW = ("int8", "uint8", "int4", "uint4", "int2")
+# Converters leave small layers in the plainer form, which does not make a model mixed.
+_PLAINER = {
+    "8bit-per-channel": "8bit-per-tensor",
+    "dynamic-range": "float32",
+    "float16": "float32",
+}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Tensor:
+    """An input, an output, a constant or a result between two operators."""
+
     name: str
     type: str
     shape: Shape | None
@@ -37,6 +48,8 @@ class Tensor:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Operator:
+    """One node of a model's graph."""
+
     name: str
     version: int
     inputs: tuple[Tensor, ...]
@@ -47,6 +60,10 @@ class Operator:
     macs: int | None = 0
     quantization: str | None = None  # None where it only converts or counts
     options: Mapping[str, int] = field(default_factory=dict)
+    # Of a custom operator that a compiler may have made: its first input's start, and the
+    # model's description. Either may name the chip.
+    header: bytes | None = None
+    description: str = ""
 
     @property
     def activations(self) -> list[Tensor]:
@@ -54,14 +71,16 @@ class Operator:
 
 
 class Model(NamedTuple):
+    """What a model file holds, apart from its weights."""
+
     path: Path
     size: int
     format: str
     inputs: tuple[Tensor, ...]
     outputs: tuple[Tensor, ...]
-    operators: tuple[Operator, ...]
-    quantization: str
-    macs: int | None  # None where a compiler or an open shape hides them
+    operators: tuple[Operator, ...] = ()
+    quantization: str = "unknown"
+    macs: int | None = None  # None where a compiler or an open shape hides them
     compiled_for: str | None = None
     compiler_version: str | None = None  # where the file records it
     opset: int | None = None
@@ -70,22 +89,57 @@ class Model(NamedTuple):
     layers: int | None = None  # of the original, for a compiled model whose original is known
 
     def made_from(self, original: "Model") -> "Model":
-        """A compiled model, with what it hides and what tells its engine and the CPU's share."""
-        return self._replace(
-            macs=original.macs,
-            quantization=original.quantization,
-            layers=count_layers(original.operators),
-        )
+        """This compiled model, with the MACs, quantization and layer count of its original."""
+        layers = count_layers(original.operators)
+        return self._replace(macs=original.macs, quantization=original.quantization, layers=layers)
 
 
 def count_layers(operators: Iterable[Operator]) -> int:
-    """The operators that multiply, whether or not their MACs can be counted."""
-    return sum(bool(each.weights) or each.macs != 0 for each in operators)
+    """How many of the operators multiply, whether or not their MACs can be counted."""
+    return sum(1 for operator in operators if operator.weights or operator.macs != 0)
 
 
-def total_macs(operators: tuple[Operator, ...] | list[Operator]) -> int | None:
+def total_macs(operators: Iterable[Operator]) -> int | None:
     counts = [operator.macs for operator in operators]
     return None if None in counts else sum(filter(None, counts))
+
+
+def operator_quantization(data: Tensor, weights: Tensor | None) -> str | None:
+    """An operator's quantization, from its input and weights as the file stores them."""
+    if data.type in ("float32", "float16"):
+        if weights and weights.type in _NARROW:
+            return "dynamic-range"
+        return "float16" if weights and weights.type == "float16" else data.type
+    if data.type in ("int8", "uint8") and data.scales:
+        if weights and weights.type not in _NARROW:
+            return "mixed"
+        return "8bit-per-channel" if weights and weights.scales > 1 else "8bit-per-tensor"
+    return "16x8" if data.type == "int16" and data.scales else None
+
+
+def _work(operators: Sequence[Operator]) -> Counter[str]:
+    """By quantization, the MACs of the layers with weights, or else a count of all layers."""
+    weighted = [operator for operator in operators if operator.weights and operator.quantization]
+    work: Counter[str] = Counter()
+    for operator in weighted or operators:
+        if operator.quantization:
+            work[operator.quantization] += operator.macs or 1
+    for richer, plainer in _PLAINER.items():
+        if richer in work:
+            work[richer] += work.pop(plainer, 0)
+    return work
+
+
+def model_quantization(operators: Sequence[Operator]) -> str:
+    """The quantization that a model computes in, whatever its inputs and outputs are."""
+    kinds = list(_work(operators))
+    return "mixed" if len(kinds) > 1 else next(iter(kinds), "unknown")
+
+
+def dominant_quantization(operators: Sequence[Operator]) -> str:
+    """The quantization that most of the work is done in."""
+    work = _work(operators)
+    return max(work, key=work.__getitem__, default="unknown")
 
 
 def shape_text(shape: Shape | None) -> str:

@@ -16,18 +16,13 @@ _NPY = b"\x93NUMPY"
 _MAX_HEADER = 4096
 
 
-class InputFile(NamedTuple):
-    suffix: str
-    samples: int
-    has_labels: bool
-
-
 class _Array(NamedTuple):
     type: str  # NumPy's code, such as f4
     shape: tuple[int, ...]
 
 
-def describe_inputs(data: bytes, model: Model, where: Where) -> InputFile:
+def describe_inputs(data: bytes, model: Model, where: Where) -> tuple[str, bool]:
+    """The suffix for a file of test inputs, and whether it has labels. A bad one is refused."""
     try:
         arrays = _arrays(data)
     except (ValueError, SyntaxError, KeyError, TypeError, EOFError, OSError, RuntimeError) as error:
@@ -37,16 +32,16 @@ def describe_inputs(data: bytes, model: Model, where: Where) -> InputFile:
     labels = arrays.pop(LABELS, None)
     if len(arrays) == len(model.inputs) == 1:
         arrays = {model.inputs[0].name: next(iter(arrays.values()))}
-    if arrays.keys() != {each.name for each in model.inputs}:
-        names = ", ".join(repr(each.name) for each in model.inputs)
+    if arrays.keys() != {tensor.name for tensor in model.inputs}:
+        names = ", ".join(repr(tensor.name) for tensor in model.inputs)
         fix = f"save one array for each of {names}, and '{LABELS}' if you have the classes"
         raise InputError(Fault("the arrays are not the model's inputs", fix, where))
-    counts = {_samples(arrays[each.name], each, where) for each in model.inputs}
+    counts = {_samples(arrays[tensor.name], tensor, where) for tensor in model.inputs}
     if labels and (labels.type[0] == "f" or len(labels.shape) != 1):
         raise InputError(Fault(f"'{LABELS}' must be one class number a sample", "", where))
     if len(counts | set(labels.shape if labels else ())) > 1:
         raise InputError(Fault("the arrays differ in their number of samples", "", where))
-    return InputFile(".npy" if data.startswith(_NPY) else ".npz", counts.pop(), bool(labels))
+    return ".npy" if data.startswith(_NPY) else ".npz", bool(labels)
 
 
 def _arrays(data: bytes) -> dict[str, _Array]:
@@ -55,8 +50,8 @@ def _arrays(data: bytes) -> dict[str, _Array]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             return {
-                each.filename.removesuffix(".npy"): _header(archive.open(each), each.file_size)
-                for each in archive.infolist()
+                info.filename.removesuffix(".npy"): _header(archive.open(info), info.file_size)
+                for info in archive.infolist()
             }
     except (zipfile.BadZipFile, zlib.error):
         raise ValueError("the file is neither .npy nor .npz") from None
@@ -70,18 +65,16 @@ def _header(file: IO[bytes], size: int) -> _Array:
     header = ast.literal_eval(file.read(min(length, _MAX_HEADER)).decode("latin-1"))
     if not (kind := re.fullmatch(r"[<>|=]([fiub])(\d)", str(header["descr"]))):
         raise ValueError("an array holds objects or text")
-    shape = tuple(int(each) for each in header["shape"])
+    shape = tuple(map(int, header["shape"]))
     if size - file.tell() < math.prod(shape) * int(kind[2]):
         raise ValueError("an array is cut short")
     return _Array(kind[1] + kind[2], shape)
 
 
 def _samples(array: _Array, tensor: Tensor, where: Where) -> int:
-    def without_ones(shape: tuple[int, ...]) -> list[int]:
-        return [size for size in shape if size != 1]
-
     count, *rest = array.shape or (0,)
-    if count < 1 or (tensor.dims and without_ones(tuple(rest)) != without_ones(tensor.dims)):
+    given, wanted = ([size for size in shape if size != 1] for shape in (rest, tensor.dims or rest))
+    if count < 1 or given != wanted:
         message = f"samples of {shape_text(array.shape)} do not fit {shape_text(tensor.shape)}"
         raise InputError(Fault(message, "put the samples along the first axis", where))
     own = {"uint8": "u1", "int8": "i1", "int16": "i2"}.get(tensor.type)

@@ -9,12 +9,12 @@ from edgeimg.models.graph import Operator
 
 def excess(limit: Limit, operator: Operator) -> str | None:
     """The value that puts an operator past a limit, or None if it is within."""
-    if limit.operators and operator.name not in limit.operators:
+    if operator.name in limit.exempt or (limit.operators and operator.name not in limit.operators):
         return None
-    if operator.name in limit.exempt:
-        return None
-    if any(_option(operator, name) != value for name, value in limit.when.items()):
-        return None
+    for name, value in limit.when.items():
+        actual = CONDITIONS[name](operator) if name in CONDITIONS else operator.options.get(name, 0)
+        if actual != value:
+            return None
     if limit.at_most is not None:
         largest = max(NUMBERS[limit.measure](operator), default=0)
         return str(largest) if largest > limit.at_most else None
@@ -24,32 +24,32 @@ def excess(limit: Limit, operator: Operator) -> str | None:
     return None
 
 
-def _option(operator: Operator, name: str) -> int:
-    return CONDITIONS[name](operator) if name in CONDITIONS else operator.options.get(name, 0)
+def _axes(operator: Operator) -> Iterator[tuple[int, int, int]]:
+    """For the height and then the width: the input's size, the stride and the window's size."""
+    sizes = next(iter(_shapes(operator)), ())[1:3]
+    return zip(sizes, _strides(operator), _kernel(operator), strict=False)
+
+
+def _strides(operator: Operator) -> list[int]:
+    return [operator.options.get(f"stride_{axis}", 1) for axis in "hw"]
 
 
 def _is_padded(operator: Operator) -> bool:
-    """SAME padding adds nothing where the windows end within the input."""
-    shapes, options = _shapes(operator), operator.options
-    if options.get("valid_padding") or not shapes:
+    """Whether a window reaches past the input. If none does, SAME padding adds nothing."""
+    if operator.options.get("valid_padding"):
         return False
-    strides = (max(options.get(f"stride_{axis}", 1), 1) for axis in "hw")
-    axes = zip(shapes[0][1:3], strides, _kernel(operator), strict=False)
+    axes = ((size, max(stride, 1), kernel) for size, stride, kernel in _axes(operator))
     return any(kernel > (size % stride or stride) for size, stride, kernel in axes)
 
 
 def _has_uneven_stride(operator: Operator) -> bool:
-    """Not counting an axis along which both the data and the window have the size 1."""
-    strides = [operator.options.get(f"stride_{axis}", 1) for axis in "hw"]
-    sizes = next(iter(_shapes(operator)), ())[1:3]
-    return strides[0] != strides[1] and (1, 1, 1) not in zip(
-        strides, sizes, _kernel(operator), strict=False
-    )
+    """Whether its strides differ, unless data and window have the size 1 along one axis."""
+    return len(set(_strides(operator))) > 1 and (1, 1, 1) not in _axes(operator)
 
 
 def _is_unscaled(operator: Operator) -> bool:
     tensors = (*operator.activations, *filter(None, [operator.weights]))
-    return any(not each.scales and each.type in ("int8", "uint8", "int16") for each in tensors)
+    return any(not tensor.scales for tensor in tensors if tensor.type in ("int8", "uint8", "int16"))
 
 
 def _multiplies_depth(operator: Operator) -> bool:
@@ -62,8 +62,8 @@ def _shapes(operator: Operator) -> list[tuple[int, ...]]:
 
 
 def _kernel(operator: Operator) -> tuple[int, int]:
-    """Height and width, with the gaps of a dilation."""
-    options, weights = operator.options, operator.weights and operator.weights.dims
+    """The height and width of an operator's window, with the gaps of a dilation."""
+    options, weights = operator.options, operator.weights.dims if operator.weights else None
     if weights and len(weights) == 4:
         height = (weights[1] - 1) * options.get("dilation_h", 1) + 1
         return height, (weights[2] - 1) * options.get("dilation_w", 1) + 1
@@ -99,10 +99,6 @@ def _weights(operator: Operator) -> Iterator[str]:
             yield "appended"
 
 
-def _parameters(operator: Operator) -> Iterator[str]:
-    return ("constant" if tensor.constant else "computed" for tensor in operator.inputs[1:])
-
-
 # What a limit's `when` may name besides the operator's own options.
 CONDITIONS: dict[str, Callable[[Operator], bool]] = {
     "padded": _is_padded,
@@ -110,9 +106,9 @@ CONDITIONS: dict[str, Callable[[Operator], bool]] = {
     "unscaled": _is_unscaled,
     "multiplies_depth": _multiplies_depth,
     "open_shape": lambda operator: any(
-        None in (each.shape or ())[1:] for each in operator.activations
+        None in (tensor.shape or ())[1:] for tensor in operator.activations
     ),
-    "hybrid": lambda operator: len({each.type for each in operator.inputs[:2]}) > 1,
+    "hybrid": lambda operator: len({tensor.type for tensor in operator.inputs[:2]}) > 1,
 }
 WORDS: dict[str, Callable[[Operator], Iterable[str]]] = {
     "operator": lambda operator: [operator.name],
@@ -121,7 +117,9 @@ WORDS: dict[str, Callable[[Operator], Iterable[str]]] = {
     "input-type": lambda operator: (tensor.type for tensor in operator.inputs),
     "output-type": lambda operator: (tensor.type for tensor in operator.outputs),
     "weights": _weights,
-    "parameters": _parameters,
+    "parameters": lambda operator: (
+        "constant" if tensor.constant else "computed" for tensor in operator.inputs[1:]
+    ),
     "scaling": _scaling,
 }
 NUMBERS: dict[str, Callable[[Operator], Iterable[int]]] = {
@@ -130,7 +128,7 @@ NUMBERS: dict[str, Callable[[Operator], Iterable[int]]] = {
     "dimension": lambda operator: (size for shape in _shapes(operator) for size in shape[1:]),
     "batch": lambda operator: (math.prod(shape[:-3]) for shape in _shapes(operator)),
     "depth": lambda operator: (size for shape in _shapes(operator)[:1] for size in shape[-1:]),
-    "stride": lambda operator: (operator.options.get(f"stride_{axis}", 1) for axis in "hw"),
+    "stride": _strides,
     "kernel-side": _kernel,
     "kernel-height": lambda operator: _kernel(operator)[:1],
     "kernel-area": lambda operator: [math.prod(_kernel(operator))],

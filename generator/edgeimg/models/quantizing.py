@@ -1,44 +1,48 @@
 """Turns a float model into an 8-bit one, and measures how far its outputs moved."""
 
-import json
-import os
+import math
+import pickle
 import sys
-import tempfile
-from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from edgeimg import process
-from edgeimg.errors import Fault, HostError, InputError, Rejected, Where
-from edgeimg.locations import shown
-from edgeimg.models import arithmetic
-from edgeimg.models.graph import Model
-from edgeimg.models.reading import parse_model
+from edgeimg.catalog.model_rules import SCHEMES
+from edgeimg.errors import (
+    Fault,
+    HostError,
+    InputError,
+    Rejected,
+    refuse_unknown,
+)
+from edgeimg.models.formats import format_named
+from edgeimg.models.graph import EIGHT_BIT, FLOATING, Model, dominant_quantization
+from edgeimg.models.programs import log_tail, run_program
+from edgeimg.util.exports import check_arguments, exported
+from edgeimg.util.paths import StrPath, where_is
 
 DEFAULT_SAMPLES = 200
 DEFAULT_SECONDS = 7200
-JOB_FILE, ANSWER_FILE, MODEL_FILE = "job.json", "answer.json", "quantized"
-
-# By format: the extra to install, and the modules that it brings.
-_NEEDS = {
-    "tflite": ("quantize", ("ai_edge_quantizer", "PIL")),
-    "onnx": ("onnx", ("onnx", "onnxruntime", "PIL")),
-}
-_ERRORS = {each.__name__: each for each in (InputError, Rejected, HostError)}
+JOB_FILE, ANSWER_FILE = "job.pickle", "answer.pickle"
+USE_FRAMEWORK = "quantize it with the framework that trained it"
 
 
 @dataclass(frozen=True)
 class Calibration:
-    path: Path  # a .npy or .npz file, or a folder of images or of those
+    """The real inputs from which a quantizer learns the ranges of a model's values."""
+
+    path: StrPath  # a .npy or .npz file, or a directory of images or of those
     limit: int = DEFAULT_SAMPLES
     # A pixel from 0 to 255 becomes (pixel - mean) / std. One value, or one for each channel.
     mean: tuple[float, ...] = (0.0,)
     std: tuple[float, ...] = (255.0,)
 
+    def __post_init__(self) -> None:
+        check_arguments(Calibration.__annotations__, vars(self))
 
-class Drift(NamedTuple):
+
+class OutputDrift(NamedTuple):
     """How one output differs from the float model's, over the calibration samples."""
 
     name: str
@@ -51,64 +55,59 @@ class Drift(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Quantized:
+    """An 8-bit model that has not been written yet."""
+
     data: bytes
     model: Model
     samples: int
     from_images: bool
     input_range: tuple[float, float]
-    drift: tuple[Drift, ...]
+    drift: tuple[OutputDrift, ...]
 
 
+@exported
 def quantize_model(
     model: Model, scheme: str, calibration: Calibration, *, seconds: float = DEFAULT_SECONDS
 ) -> Quantized:
-    """Quantize `per-tensor` or `per-channel`. Nothing is written."""
-    where = Where(shown(model.path))
-    if model.quantization not in arithmetic.FLOATING:
+    """Quantize a float model `per-tensor` or `per-channel`. Nothing is written."""
+    refuse_unknown(scheme, SCHEMES, "scheme")
+    if calibration.limit < 1:
+        raise InputError(Fault(f"the limit of samples is {calibration.limit}", "allow 1 or more"))
+    numbers = (*calibration.mean, *calibration.std)
+    if not all(map(math.isfinite, numbers)) or min(calibration.std, default=0) <= 0:
+        raise InputError(Fault("mean and std must be finite, and std above 0", "correct them"))
+    where, format_ = where_is(model.path), format_named(model.format)
+    if model.compiled_for or model.quantization not in FLOATING:
         what = f"compiled for {model.compiled_for}" if model.compiled_for else model.quantization
         message = f"only a float model can be quantized, and this one is {what}"
         raise InputError(Fault(message, "start from the float model that it was made from", where))
-    extra, modules = _NEEDS[model.format]
-    if missing := [name for name in modules if not find_spec(name)]:
+    if not format_.quantizer:
+        raise InputError(Fault(f"there is no quantizer for {format_.title}", USE_FRAMEWORK, where))
+    extra, libraries = format_.quantizer
+    if missing := [name for name in libraries if not find_spec(name)]:
         message = f"quantizing needs the Python module {missing[0]}"
         raise HostError(Fault(message, f"in edgeimg's clone, run pip install '.[{extra}]'"))
 
-    job = {
-        "model": str(model.path.absolute()),
-        "scheme": scheme,
-        "calibration": {**vars(calibration), "path": str(calibration.path.absolute())},
-    }
-    answer, data = _in_own_process(job, seconds, where)
-    result = parse_model(data, Path(f"{model.path.stem}_int8.{model.format}"))
-    if arithmetic.dominant(result.operators) not in arithmetic.EIGHT_BIT:
-        message = f"the quantizer left most of the work in float ({result.quantization})"
-        raise Rejected(Fault(message, "quantize it with the framework that trained it", where))
-    return Quantized(
-        data=data,
-        model=result,
-        samples=answer["samples"],
-        from_images=answer["from_images"],
-        input_range=tuple(answer["input_range"]),
-        drift=tuple(Drift(*each) for each in answer["drift"]),
-    )
+    result = _run_apart(model, scheme, calibration, seconds)
+    if dominant_quantization(result.model.operators) not in EIGHT_BIT:
+        message = f"the quantizer left most of the work in float ({result.model.quantization})"
+        raise Rejected(Fault(message, USE_FRAMEWORK, where))
+    return result
 
 
-def _in_own_process(job: dict[str, Any], seconds: float, where: Where) -> tuple[Any, bytes]:
-    """The libraries print to both streams, and a bad model can crash or hang their native code."""
-    log: deque[str] = deque(maxlen=5)
-    with tempfile.TemporaryDirectory(prefix="edgeimg-") as temporary:
-        folder = Path(temporary)
-        (folder / JOB_FILE).write_text(json.dumps(job))
-        command = [sys.executable, "-m", "edgeimg.models.quantizer"]
-        code = process.stream(
-            command, cwd=folder, env=os.environ, seconds=seconds, on_line=log.append
-        )
-        if code or not (folder / ANSWER_FILE).is_file():
-            said = "".join(f"\n    {line[:200]}" for line in log)
-            fix = "check that the model runs on this host, and that there is enough memory"
-            raise HostError(Fault(f"the quantizer died with exit code {code}{said}", fix, where))
-        answer = json.loads((folder / ANSWER_FILE).read_text())
-        if error := answer.get("error"):
-            place = Where(shown(Path(error["file"]))) if error["file"] else None
-            raise _ERRORS[error["kind"]](Fault(error["message"], error["fix"], place))
-        return answer, (folder / MODEL_FILE).read_bytes()
+def _run_apart(model: Model, scheme: str, calibration: Calibration, seconds: float) -> Quantized:
+    """Quantize in a child process, since the libraries print, and can crash or hang."""
+    model = model._replace(path=model.path.absolute())
+    calibration = replace(calibration, path=Path(calibration.path).absolute())
+    job = {JOB_FILE: pickle.dumps((model, scheme, calibration))}
+    command = [sys.executable, "-m", "edgeimg.models.quantizer"]
+    code, log, data = run_program(command, seconds, job, ANSWER_FILE)
+    if code or not data:
+        message = f"the quantizer died with exit code {code}{log_tail(log)}"
+        fix = "check that the model runs on this host, and that there is enough memory"
+        raise HostError(Fault(message, fix, where_is(model.path)))
+    answer = pickle.loads(data)
+    if isinstance(answer, Quantized):
+        return answer
+    message, fix, where = answer.faults[0]  # with an absolute path
+    raise type(answer)(Fault(message, fix, where_is(Path(where.file)) if where else None))

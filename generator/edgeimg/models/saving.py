@@ -1,19 +1,78 @@
-"""Where a model may be written."""
+"""Quantizes or compiles a model file, and writes the result, by default beside the model."""
 
 from pathlib import Path
 
-from edgeimg.errors import Fault, InputError, Where
-from edgeimg.locations import real, shown
+from edgeimg.errors import Fault, InputError
+from edgeimg.models.compiling import Compiled, compile_model
+from edgeimg.models.fitting import Fit, fit_model
+from edgeimg.models.formats import format_named
+from edgeimg.models.graph import Model
+from edgeimg.models.quantizing import Calibration, Quantized, quantize_model
+from edgeimg.models.target import Target
+from edgeimg.util.files import replace_bytes
+from edgeimg.util.paths import real_path, where_is
+
+_POOR_SNR_DB = 10
 
 
-def check_destination(path: Path, *inputs: Path) -> None:
-    """Refuse, before any slow work, a place that the result must not or cannot go to."""
-    if real(path) in map(real, inputs):
+def save_quantized(
+    model: Model,
+    scheme: str | Target,
+    calibration: Calibration,
+    path: Path | None,
+    *,
+    scaling_given: bool,
+    seconds: float,
+) -> tuple[Path, str, Quantized, list[Fault]]:
+    """Quantize and write a model. Returns the file, the scheme, the result and any warnings."""
+    scheme = scheme.scheme() if isinstance(scheme, Target) else scheme
+    suffix = format_named(model.format).suffix
+    path = path or model.path.with_name(f"{model.path.stem}_int8{suffix}")
+    _check_destination(path, model.path, Path(calibration.path))
+    quantized = quantize_model(model, scheme, calibration, seconds=seconds)
+    replace_bytes(path, quantized.data)
+
+    warnings = []
+    if quantized.from_images and not scaling_given:
+        message = "the pixels were scaled to 0..1, which only some models expect"
+        warnings.append(Fault(message, "give --mean and --std as in training"))
+    if scaling_given and not quantized.from_images:
+        warnings.append(Fault("--mean and --std apply only to images", "scale the arrays yourself"))
+    for drift in quantized.drift:
+        if drift.snr_db is not None and drift.snr_db < _POOR_SNR_DB:
+            fix = "check that the samples are real inputs, and test the model's accuracy"
+            warnings.append(Fault(f"the output '{drift.name}' moved a long way", fix))
+    return path, scheme, quantized, warnings
+
+
+def save_compiled(
+    model: Model, target: Target, path: Path | None, *, pin: str | None, seconds: float
+) -> tuple[Path | None, Fit, Compiled | None]:
+    """Compile and write a model. Returns the file, if any, the fit and the compiler's result."""
+    if path:
+        _check_destination(path, model.path)
+    fit = fit_model(model, target)
+    if fit.status == "ready":  # it needs no compiling
+        if path:
+            replace_bytes(path, model.path.read_bytes())
+        return path, fit, None
+    compiled = compile_model(model, target, pin=pin, seconds=seconds)
+    if not compiled.fit.fits:
+        return None, compiled.fit, compiled
+    path = path or model.path.with_name(f"{model.path.stem}_{target.board}{compiled.suffix}")
+    _check_destination(path, model.path)
+    replace_bytes(path, compiled.data)
+    return path, compiled.fit, compiled
+
+
+def _check_destination(path: Path, *inputs: Path) -> None:
+    """Refuse, before any slow work, a path that the result must not or cannot go to."""
+    if real_path(path) in map(real_path, inputs):
         cause = "this is an input, which would be lost"
     elif path.exists() and not path.is_file():
         cause = "this is not a regular file"
     elif not path.absolute().parent.is_dir():
-        cause = "its folder does not exist"
+        cause = "its directory does not exist"
     else:
         return
-    raise InputError(Fault(cause, "name another file with --output", Where(shown(path))))
+    raise InputError(Fault(cause, "name another file with --output", where_is(path)))

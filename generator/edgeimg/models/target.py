@@ -1,10 +1,10 @@
-"""All that the fit needs to know of a board on a release."""
+"""A board on a release, as far as models are concerned."""
 
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
-from edgeimg.catalog.model_rules import ModelRules
+from edgeimg.catalog.model_rules import Compiler, ModelRules
 
 
 class TargetAccelerator(NamedTuple):
@@ -37,7 +37,11 @@ class Target(NamedTuple):
     runtimes: tuple[TargetRuntime, ...] = ()
     compiler_versions: Mapping[str, str] = MappingProxyType({})  # the release's, by program
 
+    def compilers(self) -> list[Compiler]:
+        found = (accelerator.rules.compiler for accelerator in self.accelerators)
+        return [compiler for compiler in found if compiler]
+
     def scheme(self) -> str:
         """The 8-bit scheme that suits the board. The CPU runs both, so it gets the more exact."""
-        wanted = (each.rules.quantize for each in self.accelerators)
+        wanted = (accelerator.rules.quantize for accelerator in self.accelerators)
         return next(filter(None, wanted), "per-channel")

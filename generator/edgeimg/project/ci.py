@@ -1,13 +1,11 @@
 """The keys of `ci:`."""
 
-from collections.abc import Mapping
-from dataclasses import field, replace
+from dataclasses import dataclass, replace
 
-from edgeimg.errors import Where
+from edgeimg.schema.common import Located
 from edgeimg.schema.fields import Flag, ListOf, Pattern, key
 from edgeimg.schema.patterns import ID
-from edgeimg.schema.records import record
-from edgeimg.words import Names
+from edgeimg.util.text import Names
 
 # A CI server expands $ and ${{ }} before any shell does, so quoting would not keep these text.
 LABEL = Pattern(
@@ -30,18 +28,19 @@ _REQUIREMENT = Pattern(
 )
 
 
-@record
-class CiSettings:
+@dataclass(frozen=True, kw_only=True)
+class CiSettings(Located):
     install: str | None = key(_REQUIREMENT, "Where pip gets edgeimg: a URL or a path.", None)
     build_runner: str = key(LABEL, "The label of the runners that build.", "yocto")
     lab_runner: str = key(LABEL, "The label of the runner that the boards are attached to.", "lab")
     container: bool = key(Flag(), "Check and build through kas-container.", False)
     allow_unknown: Names = key(NAMES, "Claims of `check` that may be unknown.", ())
     ignore_host: Names = key(ListOf(ID), "Checks of the host that the build leaves out.", ())
-    places: Mapping[str, Where] = field(default_factory=dict, compare=False)
 
 
 def merged(below: CiSettings, above: CiSettings) -> CiSettings:
+    """A board's settings over the project's. Only the keys that the board sets count."""
     given = {name: getattr(above, name) for name in above.places}
-    lists = {name: getattr(below, name) + of for name, of in given.items() if type(of) is tuple}
-    return replace(below, **{name: of for name, of in (given | lists).items() if of is not None})
+    for name in given.keys() & {"allow_unknown", "ignore_host"}:
+        given[name] = getattr(below, name) + given[name]
+    return replace(below, **{name: value for name, value in given.items() if value is not None})

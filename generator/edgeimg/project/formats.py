@@ -2,48 +2,36 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import Any
 
-from edgeimg.errors import Fault, Where
+from edgeimg.catalog.bundles import Option
+from edgeimg.errors import Fault
 from edgeimg.project.apps import APPS, AppEntry
 from edgeimg.project.ci import CiSettings
-from edgeimg.project.commands import COMMANDS, BoardCommand
 from edgeimg.project.lab import LAB, LabBoard
 from edgeimg.project.models import MODELS, ModelEntry
 from edgeimg.project.product import FILES, FileEntry, KernelSettings
+from edgeimg.schema.common import TEXTS, VERSION, GitSource, Located
 from edgeimg.schema.document import Items, Node, Table, Text
 from edgeimg.schema.fields import (
     ByShape,
     Choice,
     Converted,
     Flag,
+    Key,
     ListOf,
     MapOf,
     Number,
     Pattern,
     Record,
-    Version,
     key,
+    mapped,
 )
-from edgeimg.schema.patterns import (
-    COMMIT,
-    GIT_REF,
-    GIT_URL,
-    ID,
-    LINE,
-    LINES,
-    PACKAGE,
-    PROVIDED,
-    SUBFOLDER,
-    WEB_URL,
-)
-from edgeimg.schema.records import record
-from edgeimg.words import Names
+from edgeimg.schema.patterns import ID, LINE, LINES, PACKAGE, PROVIDED, SUBFOLDER, WEB_URL
+from edgeimg.util.text import Names
 
 DEFAULT_NAME = "edgeimg"
-# The keys whose values and effects are under `options` in the catalog.
-OPTION_KEYS = ("nda", "prebuilt", "nn_hal")
 
 # An underscore would start the recipe's version. The excluded words would give a recipe that
 # OE-Core already has (packagegroup-base) or treats as a variant (-native, -dev).
@@ -67,7 +55,7 @@ _STATEMENT = (
 
 
 def _checked_conf(text: Text, node: Node, faults: list[Fault]) -> Text | None:
-    """Catch at once what BitBake would call an unparsed line."""
+    """Refuse a line that BitBake could not parse."""
     for statement in re.sub(r"\\[ \t]*\n(?=.)", "", text).split("\n"):
         statement = statement.rstrip()
         if statement.endswith("\\") or (statement and not re.fullmatch(_STATEMENT, statement)):
@@ -80,15 +68,11 @@ def _checked_conf(text: Text, node: Node, faults: list[Fault]) -> Text | None:
     return text
 
 
-def _as_list(value: Any, node: Node, faults: list[Fault]) -> tuple[Any, ...]:
-    return (value,)
-
-
 _CONF = Converted(LINES, _checked_conf)
 _PRESSURE = Number(1, 1_000_000)
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class BuildSettings:
     threads: int | None = key(Number(1, 1024), "BB_NUMBER_THREADS.", None)
     make_jobs: int | None = key(Number(1, 1024), "The -j of PARALLEL_MAKE.", None)
@@ -97,26 +81,33 @@ class BuildSettings:
     pressure_memory: int | None = key(_PRESSURE, "BB_PRESSURE_MAX_MEMORY.", None)
     downloads: str | None = key(LINE, "DL_DIR. Default: build/downloads, for all boards.", None)
     sstate: str | None = key(LINE, "SSTATE_DIR. Default: build/sstate-cache, for all boards.", None)
-    rm_work: bool | None = key(Flag(), "Delete each recipe's work folder once it is built.", None)
+    rm_work: bool | None = key(Flag(), "Delete each recipe's work directory once built.", None)
 
 
-@record
-class ExtraLayer:
-    path: str | None = key(LINE, "A local layer's folder.", None)
-    url: str | None = key(GIT_URL, "A git repository.", None)
+@dataclass(frozen=True, kw_only=True)
+class ExtraLayer(GitSource, Located):
+    path: str | None = key(LINE, "A local layer's directory.", None)
     repo: str | None = key(ID, "One of the release's repositories, for more of its layers.", None)
-    commit: str | None = key(COMMIT, "With url: the commit to use.", None)
-    tag: str | None = key(GIT_REF, "With url: the tag to use.", None)
-    branch: str | None = key(GIT_REF, "With url: the branch. Alone, it floats until locked.", None)
-    name: str | None = key(ID, "With url: the checkout's folder. Default: from the URL.", None)
-    layers: Names = key(ListOf(SUBFOLDER), "The layers' folders in it. Default: its top.", ())
+    name: str | None = key(ID, "With url: the checkout's name. Default: from the URL.", None)
+    layers: Names = key(ListOf(SUBFOLDER), "The layers' directories in it. Default: its top.", ())
     check_bbappends: bool = key(
         Flag(), "With path: false lets its bbappends be idle, as when it serves other images.", True
     )
-    places: Mapping[str, Where] = field(default_factory=dict, compare=False)
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
+class BoardCommand:
+    run: str = key(LINES, "A shell script. It must exit with 0.")
+    prints: str | None = key(LINE, "Text that its output must also have.", None)
+    seconds: int = key(Number(1, 86_400), "Its time limit.", 60)
+    root: bool = key(Flag(), "Run it as root, through sudo for another user.", False)
+
+
+_SCRIPT = mapped(LINES, lambda script: BoardCommand(run=script))
+_COMMANDS = MapOf(ID, ByShape({Table: Record(BoardCommand), Text: _SCRIPT}))
+
+
+@dataclass(frozen=True, kw_only=True)
 class Removals:
     accept_licenses: Names = key(ListOf(ID), "Licences not to accept.", ())
     runtimes: Names = key(ListOf(ID), "Runtimes to leave out.", ())
@@ -125,19 +116,19 @@ class Removals:
     overlays: Names = key(ListOf(ID), "Entries of `overlays` to leave out.", ())
     models: Names = key(ListOf(ID), "Models to leave out, by name.", ())
     packages: Names = key(ListOf(PACKAGE), "Entries of `packages` to leave out.", ())
-    layers: Names = key(ListOf(LINE), "Layers to leave out, by their path, url or repo.", ())
+    layers: Names = key(TEXTS, "Layers to leave out, by their path, url or repo.", ())
     local_conf: Names = key(ListOf(LINES), "Entries of `local_conf` to leave out.", ())
-    ssh_keys: Names = key(ListOf(LINE), "Key files to leave out.", ())
+    ssh_keys: Names = key(TEXTS, "Key files to leave out.", ())
     apps: Names = key(ListOf(ID), "Applications to leave out, by name.", ())
-    files: Names = key(ListOf(LINE), "Entries of `files` to leave out, by their target.", ())
-    kernel: Names = key(ListOf(LINE), "Fragments, patches and device trees to leave out.", ())
+    files: Names = key(TEXTS, "Entries of `files` to leave out, by their target.", ())
+    kernel: Names = key(TEXTS, "Fragments, patches and device trees to leave out.", ())
     image_features: Names = key(ListOf(ID), "Entries of `image_features` to leave out.", ())
     distro_features: Names = key(ListOf(ID), "Entries of `distro_features` to leave out.", ())
-    kas_includes: Names = key(ListOf(LINE), "Entries of `kas_includes` to leave out.", ())
+    kas_includes: Names = key(TEXTS, "Entries of `kas_includes` to leave out.", ())
 
 
-@record
-class Settings:
+@dataclass(frozen=True, kw_only=True)
+class Settings(Located):
     """The keys that are legal both at the top and under a board."""
 
     release: str | None = key(ID, "The BSP release; `edgeimg machines NAME` lists them.", None)
@@ -159,11 +150,8 @@ class Settings:
     features: Names = key(ListOf(ID), "Named bundles; `edgeimg machines NAME` lists them.", ())
     accelerators: Names = key(ListOf(ID), "Accelerators that you plug in, such as coral.", ())
     overlays: Names = key(ListOf(ID), "Further device-tree overlays to load at boot.", ())
-    nda: bool | None = key(Flag(), "Build with the vendor's repositories under NDA.", None)
-    nn_hal: str | None = key(ID, "The driver behind NNAPI, such as xtensa-ann-bin.", None)
-    prebuilt: bool | None = key(
-        Flag(), "false compiles the runtime where the vendor ships a binary.", None
-    )
+    # The keys that the catalog declares, such as `nda`.
+    options: Mapping[str, str | bool] = field(default_factory=dict)
     packages: Names = key(ListOf(PACKAGE), "Further packages for the image.", ())
     models: tuple[ModelEntry, ...] = key(MODELS, "The models for the image, merged by name.", ())
     compilers: Mapping[str, str] = key(
@@ -178,9 +166,9 @@ class Settings:
     distro_features: Names = key(ListOf(ID), "Further DISTRO_FEATURES, such as rauc.", ())
     distro: str | None = key(ID, "DISTRO, from one of the layers. Default: the release's.", None)
     wks: str | None = key(LINE, "A kickstart file with your own partitions.", None)
-    kas_includes: Names = key(ListOf(LINE), "Your own kas files, for kas.yml to include.", ())
+    kas_includes: Names = key(TEXTS, "Your own kas files, for kas.yml to include.", ())
     commands: Mapping[str, BoardCommand] = key(
-        COMMANDS, "By name, your own tests, which `validate` runs on the board.", {}
+        _COMMANDS, "By name, your own tests, which `validate` runs on the board.", {}
     )
     providers: Mapping[str, str] = key(
         MapOf(PROVIDED, PACKAGE), "PREFERRED_PROVIDERs, such as virtual/kernel: linux-acme.", {}
@@ -189,11 +177,11 @@ class Settings:
         ListOf(Record(ExtraLayer)), "Further layers, each with one of path, url and repo.", ()
     )
     local_conf: Names = key(
-        ByShape({Items: ListOf(_CONF), Text: Converted(_CONF, _as_list)}),
+        ByShape({Items: ListOf(_CONF), Text: mapped(_CONF, lambda text: (text,))}),
         "Raw lines for the end of local.conf. This is the only key that takes BitBake syntax.",
         (),
     )
-    ssh_keys: Names = key(ListOf(LINE), "Public key files. SSH then takes only keys.", ())
+    ssh_keys: Names = key(TEXTS, "Public key files. SSH then takes only keys.", ())
     maintainer: str | None = key(MAINTAINER, "`Name <address>` for the layer's README.", None)
     homepage: str | None = key(WEB_URL, "HOMEPAGE of the recipes. Default: the BSP's.", None)
     build: BuildSettings = key(
@@ -202,7 +190,6 @@ class Settings:
     lab: Mapping[str, LabBoard] = key(LAB, "By name, the physical boards to flash and test.", {})
     ci: CiSettings = key(Record(CiSettings), "How the pipeline runs.", CiSettings())
     remove: Removals = key(Record(Removals), "Entries to take out of the lists.", Removals())
-    places: Mapping[str, Where] = field(default_factory=dict, compare=False)
 
 
 def _without_overrides(names: Names, node: Node, faults: list[Fault]) -> dict[str, Settings]:
@@ -214,15 +201,29 @@ def _without_overrides(names: Names, node: Node, faults: list[Fault]) -> dict[st
     return boards
 
 
-@record
+@dataclass(frozen=True, kw_only=True)
 class ProjectFile(Settings):
     # Required, but with a default, so that a file without it has its other faults found too.
-    version: int = key(Version(1), "The format's version: 1. Required.", 1)
+    version: int = key(VERSION, "The format's version: 1. Required.", 1)
     name: str = key(NAME, "Gives meta-NAME, NAME-image and packagegroup-NAME.", DEFAULT_NAME)
-    machines: Mapping[str, Settings] = key(
-        ByShape(
-            {Items: Converted(ListOf(ID), _without_overrides), Table: MapOf(ID, Record(Settings))}
-        ),
+    machines: Mapping[str, Settings] = field(default_factory=dict)
+
+
+FIXED_KEYS = {*Record(ProjectFile).keys, "machines"}
+
+
+def project_format(options: Mapping[str, Option]) -> Record[ProjectFile]:
+    """The format of the project file, with a key for each of the catalog's `options`."""
+    option_keys = {
+        name: Key(Flag() if option.values.keys() <= {"true", "false"} else ID, option.description)
+        for name, option in options.items()
+        if name not in FIXED_KEYS
+    }
+    names = Converted(ListOf(ID), _without_overrides)
+    entries = MapOf(ID, Record(Settings, late_keys={"options": option_keys}))
+    machines = Key(
+        ByShape({Items: names, Table: entries}),
         "The boards: a list of names, or a map whose values override the other keys.",
-        {},
     )
+    late_keys: dict[str, Any] = {"options": option_keys, "machines": machines}
+    return Record(ProjectFile, never_empty=("version", "name"), late_keys=late_keys)

@@ -1,15 +1,15 @@
 """The keys of an entry of `lab:`, which is one physical board."""
 
 from collections.abc import Mapping
-from dataclasses import field, replace
+from dataclasses import dataclass, replace
 
-from edgeimg.errors import Fault, Where, quote
+from edgeimg.errors import Fault, quote
 from edgeimg.project.ci import LABEL, NAMES
-from edgeimg.schema.document import Node, where_of
+from edgeimg.schema.common import Located, distinct
+from edgeimg.schema.document import Node
 from edgeimg.schema.fields import Converted, Flag, ListOf, MapOf, Number, Pattern, Record, key
 from edgeimg.schema.patterns import ID, LINE, LINES
-from edgeimg.schema.records import record
-from edgeimg.words import Names
+from edgeimg.util.text import Names
 
 _HOST = Pattern(
     "a host",
@@ -29,7 +29,7 @@ _SECRET = Pattern(
     secret=True,
 )
 
-_NEEDS = (
+_KEY_NEEDS_KEY = (
     ("power_off", "power_on"),
     ("power_on", "power_off"),
     ("flash_mode", "run_mode"),
@@ -37,8 +37,8 @@ _NEEDS = (
 )
 
 
-@record
-class LabBoard:
+@dataclass(frozen=True, kw_only=True)
+class LabBoard(Located):
     machine: str = key(ID, "The kind of board. Default: the one that this stands under.", "")
     host: str | None = key(_HOST, "[USER@]HOST[:PORT], once it has booted.", None)
     labgrid_place: str | None = key(PLACE, "The place to acquire. It also gives the host.", None)
@@ -59,30 +59,21 @@ class LabBoard:
     baseline: str | None = key(LINE, "A result to hold it to. Default: baselines/NAME.json.", None)
     runner: str | None = key(LABEL, "The label of the runner that it is attached to.", None)
     secrets: Names = key(ListOf(_SECRET), "The CI's secrets that its commands need.", ())
-    places: Mapping[str, Where] = field(default_factory=dict, compare=False)
 
 
-def _whole(board: LabBoard, node: Node, faults: list[Fault]) -> LabBoard:
+def _checked(board: LabBoard, node: Node, faults: list[Fault]) -> LabBoard:
     given = board.places
     if "host" not in given and "labgrid_place" not in given:
         faults.append(Fault("this board has no address", "add host or labgrid_place", node.where))
-    for name, other in _NEEDS:
+    for name, other in _KEY_NEEDS_KEY:
         if getattr(board, name) and not getattr(board, other):
             faults.append(Fault(f"'{name}' needs '{other}'", "add it", given[name]))
     return replace(board, places={"machine": node.where, **given})
 
 
-def _distinct(boards: dict[str, LabBoard], node: Node, faults: list[Fault]) -> object:
-    """Host keys and a CI server's queues ignore letter case."""
-    seen: dict[str, str] = {}
-    for name in boards:
-        if (first := seen.setdefault(name.lower(), name)) != name:
-            message = f"{quote(name)} and {quote(first)} differ only in letter case"
-            faults.append(Fault(message, "rename one of the two", where_of(name)))
-    return boards
-
-
-LAB = Converted(MapOf(ID, Converted(Record(LabBoard), _whole)), _distinct)
+_BOARD = Converted(Record(LabBoard), _checked)
+# Host keys and CI queues ignore the letter case of a name.
+LAB = distinct(MapOf(ID, _BOARD), "boards", str.lower, "rename one of the two")
 
 
 def whole_lab(

@@ -4,16 +4,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from edgeimg.errors import Fault, Where
-from edgeimg.locations import real, shown
+from edgeimg.artefacts import lock
+from edgeimg.catalog import Catalog
+from edgeimg.errors import Fault
 from edgeimg.project.ci import CiSettings
-from edgeimg.project.formats import ProjectFile, Settings
+from edgeimg.project.formats import FIXED_KEYS, ProjectFile, Settings, project_format
 from edgeimg.project.lab import LabBoard, whole_lab
 from edgeimg.schema import document
-from edgeimg.schema.fields import JsonSchema, Record
+from edgeimg.schema.document import Node, Table, Text
+from edgeimg.schema.fields import JsonSchema
+from edgeimg.util.exports import exported
+from edgeimg.util.paths import real_path, where_is
 
 DEFAULT_FILE = "edgeimg.yaml"
-_FORMAT = Record(ProjectFile, never_empty=("version", "name"))
 
 
 @dataclass(frozen=True)
@@ -25,37 +28,58 @@ class Project:
     machines: Mapping[str, Settings]
     lab: Mapping[str, LabBoard]
     ci: CiSettings
+    catalog: Catalog
+
+    @property
+    def lock_file(self) -> Path:
+        return self.folder / lock.FILE_NAME
+
+    @property
+    def all_settings(self) -> tuple[Settings, ...]:
+        """The settings at the top of the file, and then those under each board."""
+        return (self.shared, *self.machines.values())
 
     def path(self, written: str) -> Path:
         """The file that a path in the project file means."""
         path = Path(written)
-        return real(self.folder / (path.expanduser() if written.startswith("~/") else path))
+        return real_path(self.folder / (path.expanduser() if written.startswith("~/") else path))
 
 
 def read_project(file: Path | None, faults: list[Fault]) -> Project:
     """Read `file`, or ./edgeimg.yaml if there is one. Faulty values go to `faults` instead."""
     if file is None and (Path(DEFAULT_FILE).exists() or Path(DEFAULT_FILE).is_symlink()):
         file = Path(DEFAULT_FILE)
-    content = None
+    catalog, content = Catalog.beside(file), None
     if file is not None:
-        content = _FORMAT.read(document.load(file, faults), "the project", faults)
+        node = document.load(file, faults)
+        other_keys = _keys_used(node) - FIXED_KEYS
+        options = catalog.options(other_keys) if other_keys else {}
+        content = project_format(options).read(node, "the project", faults)
         if content and "version" not in content.places:
-            where = Where(shown(file), 1)
+            where = where_is(file, 1)
             faults.append(Fault("'version' is missing", "start the file with 'version: 1'", where))
     content = content or ProjectFile()
-    folder = file.absolute().parent if file else Path.cwd()
-    lab = whole_lab(content.lab, {name: of.lab for name, of in content.machines.items()}, faults)
-    for where in filter(None, (of.ci.places.get("install") for of in content.machines.values())):
+    directory, boards = file.absolute().parent if file else Path.cwd(), content.machines
+    lab = whole_lab(content.lab, {name: board.lab for name, board in boards.items()}, faults)
+    for where in filter(None, (board.ci.places.get("install") for board in boards.values())):
         faults.append(Fault("'install' is for the whole pipeline", "move it to the top", where))
-    return Project(file, folder, content.name, content, content.machines, lab, content.ci)
+    return Project(file, directory, content.name, content, boards, lab, content.ci, catalog)
 
 
-def json_schema() -> JsonSchema:
-    """The JSON Schema of the project file, for editors."""
+def _keys_used(root: Node) -> set[str]:
+    """The keys at the top of a project file and under its boards."""
+    boards = root.get(Text("machines")) if isinstance(root, Table) else None
+    nodes = [root, *boards.values()] if isinstance(boards, Table) else [root]
+    return {name for node in nodes if isinstance(node, Table) for name in node}
+
+
+@exported
+def json_schema(catalog: Catalog | None = None) -> JsonSchema:
+    """The JSON Schema of the project file, for editors. A `catalog` adds its own option keys."""
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "edgeimg project file",
-        **_FORMAT.json_schema(),
+        **project_format((catalog or Catalog()).options()).json_schema(),
         "type": "object",
         "required": ["version"],
     }

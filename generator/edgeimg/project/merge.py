@@ -1,16 +1,19 @@
 """Lays a board's settings over the project's: scalars win, maps merge, lists extend."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import fields, replace
-from typing import Any
+from dataclasses import fields, is_dataclass, replace
+from typing import Any, TypeVar
 
 from edgeimg.errors import Fault, quote, suggest
-from edgeimg.project import apps, ci
-from edgeimg.project.formats import BuildSettings, ExtraLayer, Removals, Settings
+from edgeimg.project import ci
+from edgeimg.project.apps import AppEntry
+from edgeimg.project.formats import ExtraLayer, Removals, Settings
 from edgeimg.project.loader import Project
-from edgeimg.project.models import ModelEntry, merged
-from edgeimg.project.product import FileEntry, KernelSettings, merged_files, merged_kernel
+from edgeimg.project.models import ModelEntry
+from edgeimg.project.product import FileEntry, KernelSettings
 from edgeimg.schema.document import where_of
+
+Entry = TypeVar("Entry", AppEntry, ModelEntry)
 
 ALL_RUNTIMES = "*"
 _ANY_CASE = (
@@ -23,40 +26,54 @@ def merge(shared: Settings, own: Settings, defaults: Settings, faults: list[Faul
     """One board's settings. `xnnpack` comes out as a map, in which "*" stands for the rest."""
     values: dict[str, Any] = {}
     for name in (field.name for field in fields(Settings)):
-        below, above = getattr(shared, name), getattr(own, name)
-        if name == "xnnpack":
-            both = {**_by_runtime(below), **_by_runtime(above)}
-            values[name] = _by_runtime(above) if isinstance(above, bool) else both
-        elif name == "models":
-            values[name] = merged(below + above)
-        elif name == "apps":
-            values[name] = apps.merged(below + above)
-        elif name == "files":
-            values[name] = merged_files(below + above)
-        elif isinstance(above, KernelSettings):
-            values[name] = merged_kernel(below, above)
-        elif isinstance(above, ci.CiSettings):
-            values[name] = ci.merged(below, above)
-        elif isinstance(above, BuildSettings):
-            given = {key: value for key, value in vars(above).items() if value is not None}
-            values[name] = replace(below, **given)
-        elif isinstance(above, Mapping):
-            values[name] = {**below, **above}
-        elif isinstance(above, tuple):
-            is_given = name in shared.places or name in own.places
-            values[name] = below + above or (() if is_given else getattr(defaults, name))
-        else:
-            layered = (above, below, getattr(defaults, name))
-            values[name] = next((value for value in layered if value is not None), None)
+        value = _override(getattr(shared, name), getattr(own, name))
+        is_given = name in shared.places or name in own.places
+        is_unset = value is None or (value == () and not is_given)
+        values[name] = getattr(defaults, name) if is_unset else value
+    # A board's plain true or false also overrides what the top of the file sets by runtime.
+    inherited = {} if isinstance(own.xnnpack, bool) else _by_runtime(shared.xnnpack)
+    values.update(
+        xnnpack={**inherited, **_by_runtime(own.xnnpack)},
+        models=_by_name(values["models"]),
+        apps=_by_name(values["apps"]),
+        files=tuple({entry.target: entry for entry in values["files"]}.values()),
+        ci=ci.merged(shared.ci, own.ci),
+    )
 
     for name in (field.name for field in fields(Removals)):
         # A top-level removal may be meant for another board; a board's own must match.
         faults += _unmatched(name, getattr(own.remove, name), _entries(values[name]))
-        removed = {
-            _label(name, entry) for of in (shared, own) for entry in getattr(of.remove, name)
-        }
+        removed = {_label(name, entry) for entry in getattr(values["remove"], name)}
         values[name] = _without(name, values[name], removed)
     return Settings(**values)
+
+
+def _override(below: Any, above: Any) -> Any:
+    """Records and maps merge, lists extend, and any other value wins unless it is None."""
+    if isinstance(above, AppEntry):
+        # A board's path replaces the project's URL and the reverse, and its pin all of the pin.
+        if above.path or above.refs:
+            below = replace(below, commit=None, tag=None, branch=None)
+        if above.path or above.url:
+            below = replace(below, path=None, url=None)
+    if is_dataclass(type(below)) and type(below) is type(above):
+        values = {name: _override(getattr(below, name), new) for name, new in vars(above).items()}
+        return replace(below, **values)
+    if isinstance(below, Mapping) and isinstance(above, Mapping):
+        return {**below, **above}
+    if isinstance(above, tuple):
+        return below + above
+    return below if above is None else above
+
+
+def _by_name(entries: Iterable[Entry]) -> tuple[Entry, ...]:
+    """The entries, with each one merged into an earlier one of the same name."""
+    merged: dict[str, Entry] = {}
+    for entry in entries:
+        if below := merged.get(entry.slug):
+            entry = replace(_override(below, entry), name=below.name)
+        merged[entry.slug] = entry
+    return tuple(merged.values())
 
 
 def _entries(value: KernelSettings | tuple[Any, ...]) -> tuple[Any, ...]:
@@ -65,15 +82,16 @@ def _entries(value: KernelSettings | tuple[Any, ...]) -> tuple[Any, ...]:
 
 def _without(name: str, value: KernelSettings | tuple[Any, ...], removed: set[str]) -> Any:
     if isinstance(value, KernelSettings):
-        return KernelSettings(**{k: _without(name, v, removed) for k, v in vars(value).items()})
+        lists = vars(value).items()
+        return KernelSettings(**{key: _without(name, paths, removed) for key, paths in lists})
     return tuple(entry for entry in value if _label(name, entry) not in removed)
 
 
-def idle_removals(project: Project) -> Iterator[Fault]:
+def unmatched_removals(project: Project) -> Iterator[Fault]:
     """The top-level removals that match nothing on any board. A default runtime may be meant."""
     for name in (field.name for field in fields(Removals) if field.name != "runtimes"):
-        sources = (project.shared, *project.machines.values())
-        entries = [entry for of in sources for entry in _entries(getattr(of, name))]
+        lists = (getattr(settings, name) for settings in project.all_settings)
+        entries = [entry for value in lists for entry in _entries(value)]
         yield from _unmatched(name, getattr(project.shared.remove, name), entries)
 
 
@@ -94,8 +112,9 @@ def overlay_name(typed: str) -> str:
     return typed.lower().removesuffix(".dtbo")
 
 
-def _label(list_name: str, entry: str | ExtraLayer | ModelEntry | apps.AppEntry | FileEntry) -> str:
-    if isinstance(entry, ModelEntry | apps.AppEntry):
+def _label(list_name: str, entry: str | ExtraLayer | ModelEntry | AppEntry | FileEntry) -> str:
+    """The text by which `remove:` names an entry."""
+    if isinstance(entry, ModelEntry | AppEntry):
         return entry.name.lower()
     if isinstance(entry, FileEntry):
         return entry.target

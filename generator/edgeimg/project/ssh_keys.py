@@ -5,15 +5,15 @@ import re
 from pathlib import Path
 
 from edgeimg.errors import Fault, InputError, Where
-from edgeimg.files import read_text
-from edgeimg.locations import shown
+from edgeimg.util.files import read_text
+from edgeimg.util.paths import display_path
 
 _KEY = r"(?:^|\s)((?:sk-)?(?:ssh|ecdsa)-[\w@.-]+)\s+([A-Za-z0-9+/]+={0,2})(?:\s|$)"
 
 
 def read_public_keys(path: Path) -> list[str]:
     """The keys in a .pub or authorized_keys file, a line each."""
-    text, name = read_text(path), shown(path)
+    text, name = read_text(path), display_path(path)
     if "PRIVATE KEY" in text or text.startswith("PuTTY-User-Key-File"):
         fix = "name the .pub file; a private key must never go into an image"
         raise InputError(Fault("this is a private key", fix, Where(name)))
@@ -31,7 +31,7 @@ def read_public_keys(path: Path) -> list[str]:
 
 
 def _is_whole_key(line: str) -> bool:
-    """Whether the blob is a run of length-prefixed fields, the first of them the key's type."""
+    """Whether the blob is a series of length-prefixed fields, the first of them the key's type."""
     if not (match := re.search(_KEY, line)):
         return False
     try:

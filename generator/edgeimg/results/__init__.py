@@ -1,1 +1,1 @@
-"""Reads what benchmark programs print, judges it, and renders the results."""
+"""The stored result of `validate` and `bench`, its baselines and its reports."""

@@ -2,20 +2,15 @@
 
 import json
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Annotated, Any, Literal
 
-from edgeimg.results.profile import Step
-from edgeimg.words import Names
+from edgeimg.benchlog.profile import ProfileStep
+from edgeimg.checks import Check, not_passing
+from edgeimg.errors import HostError, Rejected
+from edgeimg.util.json_files import SIGNED
+from edgeimg.util.text import Names
 
 VERSION = 1
-
-
-@dataclass(frozen=True)
-class Check:
-    name: str
-    status: str  # pass, fail, skip (does not apply) or unknown (could not be established)
-    detail: str
-    fix: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,7 +20,7 @@ class Run:
     model: str
     sha256: str  # of the original model
     route: str  # such as cpu, xnnpack, ethos-u65 or mali/armnn
-    threads: int
+    threads: Annotated[int, SIGNED]
     program: str
     ok: bool  # it ran to its end, on the engine that the route stands for
     placement: str
@@ -43,19 +38,19 @@ class Run:
     median_us: float | None = None  # None with too few samples, as are the next two
     p95_us: float | None = None
     p99_us: float | None = None
-    memory_mb: float | None = None
+    memory_mb: Annotated[float, SIGNED] | None = None
     shares: dict[str, float] = field(default_factory=dict)  # of the time, by engine
-    steps: tuple[Step, ...] = ()
+    steps: tuple[ProfileStep, ...] = ()
     reasons: Names = ()
     clocks_mhz: dict[str, float] = field(default_factory=dict)  # right after the run
-    temperatures_c: dict[str, float] = field(default_factory=dict)
+    temperatures_c: dict[str, Annotated[float, SIGNED]] = field(default_factory=dict)
     command: str = ""
     log: str = ""
 
 
 @dataclass(frozen=True)
 class Problem:
-    """What ended a board's turn early."""
+    """An error that ended the work on a board early."""
 
     message: str
     fix: str = ""
@@ -78,12 +73,19 @@ class BoardResult:
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    kind: str  # validate or bench
+    kind: Literal["validate", "bench"]
     edgeimg: str  # its version
     started: str  # ISO 8601, in UTC
     passed: bool
     allowed_unknown: Names = ()
     boards: tuple[BoardResult, ...]
+
+    @property
+    def exit_code(self) -> int:
+        """The command's exit code: 1 if a check did not pass, else 3 if a board had an error."""
+        if any(not_passing(board.checks, self.allowed_unknown) for board in self.boards):
+            return Rejected.exit_code
+        return 0 if self.passed else HostError.exit_code
 
     def as_dict(self) -> dict[str, Any]:
         content = {"version": VERSION, **asdict(self)}

@@ -11,8 +11,8 @@ from typing import TypeAlias
 import yaml
 
 from edgeimg.errors import Fault, InputError, Where, quote
-from edgeimg.files import read_text
-from edgeimg.locations import shown
+from edgeimg.util.files import read_text
+from edgeimg.util.paths import display_path
 
 MAX_DEPTH = 20
 MAX_NODES = 20_000
@@ -47,22 +47,21 @@ def located(value: str, where: Where) -> Text:
 
 
 def where_of(value: object) -> Where | None:
-    """The place that a value was read from, if it came from a file."""
+    """The file and line that a value was read from, if it came from a file."""
     return getattr(value, "where", None)
 
 
 def load(path: Path, faults: list[Fault]) -> Node:
     """Read a file. Repeated keys go to `faults`; what makes it unreadable is raised."""
-    text, name = read_text(path), shown(path)
+    text, name = read_text(path), display_path(path)
     try:
         return _Composer(name, yaml.parse(text, _Loader), faults).document()
     except yaml.MarkedYAMLError as error:
         raise InputError(_syntax_fault(error, text, name)) from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, max(text.find(chr(int(error.character))), 0)) + 1
-        raise InputError(
-            Fault("the line holds a control character", "remove it", Where(name, line))
-        ) from None
+        fault = Fault("the line holds a control character", "remove it", Where(name, line))
+        raise InputError(fault) from None
 
 
 def _syntax_fault(error: yaml.MarkedYAMLError, text: str, name: str) -> Fault:
@@ -145,17 +144,16 @@ class _Composer:
 
     def _table(self, children: list[Node]) -> Table:
         table, merged = Table(), Items()
-        first_seen: dict[str, Where] = {}
         for key, value in zip(children[::2], children[1::2], strict=True):
             if not isinstance(key, Text):
                 self._faults.append(Fault("a key must be plain text", "name it", key.where))
             elif key == "<<":
                 merged += value if isinstance(value, Items) else [value]
-            elif key in first_seen:
-                message = f"the key {quote(key)} is already on line {first_seen[key].line}"
+            elif key in table:
+                first = next(earlier for earlier in table if earlier == key)
+                message = f"the key {quote(key)} is already on line {first.where.line}"
                 self._faults.append(Fault(message, "keep one of the two", key.where))
             else:
-                first_seen[key] = key.where
                 table[key] = value
         for source in merged:
             if isinstance(source, Table):

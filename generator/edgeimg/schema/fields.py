@@ -6,18 +6,18 @@ A field reads a node, or records a fault and gives None, so one pass finds every
 import dataclasses
 import re
 from collections.abc import Callable, Collection, Mapping
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from edgeimg.errors import Fault, quote, suggest
 from edgeimg.schema.document import Empty, Items, Node, Table, Text, located
+from edgeimg.util.text import unique
 
 T = TypeVar("T")
 JsonSchema = dict[str, Any]
 
 
 class Field(Protocol):
-    @property
-    def expects(self) -> str: ...
+    expects: str  # for messages, such as "a list"
 
     def read(self, node: Node, name: str, faults: list[Fault]) -> Any: ...
 
@@ -92,37 +92,31 @@ class Flag:
 
 
 class Number:
+    """A whole number within limits."""
+
+    _title, _json_type, _regex = "a whole number", "integer", "[0-9]{1,9}"
+    _type: type[float] = int
+
     def __init__(self, low: int, high: int) -> None:
         self.low, self.high = low, high
-        self.expects = f"a whole number from {low} to {high}"
-
-    def read(self, node: Node, name: str, faults: list[Fault]) -> int | None:
-        digits = isinstance(node, Text) and re.fullmatch("[0-9]{1,9}", node)
-        if digits and self.low <= int(digits[0]) <= self.high:
-            return int(digits[0])
-        _wrong_type(self, node, name, faults)
-        return None
-
-    def json_schema(self) -> JsonSchema:
-        return {"type": "integer", "minimum": self.low, "maximum": self.high}
-
-
-class Decimal:
-    def __init__(self, low: int, high: int) -> None:
-        self.low, self.high = low, high
-        self.expects = f"a number from {low} to {high}"
+        self.expects = f"{self._title} from {low} to {high}"
 
     def read(self, node: Node, name: str, faults: list[Fault]) -> float | None:
-        digits = isinstance(node, Text) and re.fullmatch(
-            r"(\d+\.?\d*|\.\d+)([eE]-?\d\d?)?", node, re.A
-        )
-        if digits and self.low <= float(digits[0]) <= self.high:
-            return float(digits[0])
+        digits = re.fullmatch(self._regex, node, re.ASCII) if isinstance(node, Text) else None
+        if digits and self.low <= (value := self._type(digits[0])) <= self.high:
+            return value
         _wrong_type(self, node, name, faults)
         return None
 
     def json_schema(self) -> JsonSchema:
-        return {"type": "number", "minimum": self.low, "maximum": self.high}
+        return {"type": self._json_type, "minimum": self.low, "maximum": self.high}
+
+
+class Decimal(Number):
+    """A number within limits, which may have a fraction."""
+
+    _title, _json_type, _regex = "a number", "number", r"(\d+\.?\d*|\.\d+)([eE]-?\d\d?)?"
+    _type = float
 
 
 class Version:
@@ -145,15 +139,16 @@ class Version:
 class ListOf:
     expects = "a list"
 
-    def __init__(self, item: Field) -> None:
-        self.item = item
+    def __init__(self, item: Field, *, drop_repeats: bool = False) -> None:
+        self.item, self._drop_repeats = item, drop_repeats
 
     def read(self, node: Node, name: str, faults: list[Fault]) -> tuple[Any, ...] | None:
         if not isinstance(node, Items):
             _wrong_type(self, node, name, faults)
             return None
         values = (self.item.read(item, name, faults) for item in node)
-        return tuple(value for value in values if value is not None)
+        valid = tuple(value for value in values if value is not None)
+        return unique(valid) if self._drop_repeats else valid
 
     def json_schema(self) -> JsonSchema:
         return {"type": "array", "items": self.item.json_schema()}
@@ -215,28 +210,53 @@ class Converted:
         return self.field.json_schema()
 
 
+def mapped(field: Field, convert: Callable[[Any], Any]) -> Converted:
+    """A field whose value goes through a function that cannot fail."""
+    return Converted(field, lambda value, node, faults: convert(value))
+
+
+class Key(NamedTuple):
+    field: Field
+    doc: str
+    required: bool = False
+
+
 def key(field: Field, doc: str, default: Any = dataclasses.MISSING) -> Any:
     """Declare a dataclass attribute as a key of a file. Without a default it is required."""
-    metadata = {"field": field, "doc": doc}
+    metadata = {"key": Key(field, doc, required=default is dataclasses.MISSING)}
     if isinstance(default, dict):
         return dataclasses.field(default_factory=dict, metadata=metadata)
     return dataclasses.field(default=default, metadata=metadata)
 
 
-def _required(attribute: "dataclasses.Field[Any]") -> bool:
-    return attribute.default is attribute.default_factory is dataclasses.MISSING
-
-
 class Record(Generic[T]):
-    """A map with fixed keys, read into the dataclass that declares them."""
+    """A map with fixed keys, read into the dataclass that declares them.
+
+    `late_keys` are those that are known only at run time. By attribute, it has either that
+    attribute's key, or a group of keys whose values the attribute gets as a dictionary.
+    """
 
     expects = "a map"
 
-    def __init__(self, cls: type[T], *, never_empty: Collection[str] = ()) -> None:
+    def __init__(
+        self,
+        cls: type[T],
+        *,
+        never_empty: Collection[str] = (),
+        late_keys: Mapping[str, Key | Mapping[str, Key]] | None = None,
+    ) -> None:
         self.cls, self._never_empty = cls, never_empty
-        attributes = dataclasses.fields(cls)  # type: ignore[arg-type]
-        self.keys = {attribute.name: attribute for attribute in attributes if attribute.metadata}
-        self._keeps_places = any(attribute.name == "places" for attribute in attributes)
+        self.keys: dict[str, Key] = {}
+        self._groups: dict[str, Collection[str]] = {}
+        self._attributes = {field.name: field for field in dataclasses.fields(cls)}  # type: ignore[arg-type]
+        for name, attribute in self._attributes.items():
+            declared = (late_keys or {}).get(name, attribute.metadata.get("key"))
+            if isinstance(declared, Key):
+                self.keys[name] = declared
+            elif declared:
+                self.keys.update(declared)
+                self._groups[name] = declared
+        self._required = [name for name, declared in self.keys.items() if declared.required]
 
     def read(self, node: Node, name: str, faults: list[Fault]) -> T | None:
         if not isinstance(node, Table | Empty):
@@ -249,31 +269,26 @@ class Record(Generic[T]):
                 message = f"unknown key {quote(found)}"
                 faults.append(Fault(message, suggest(found, self.keys), found.where))
             elif found in self._never_empty or not isinstance(value, Empty):
-                values[found] = self.keys[found].metadata["field"].read(value, found, faults)
+                values[str(found)] = self.keys[found].field.read(value, found, faults)
 
-        required = [wanted for wanted, attribute in self.keys.items() if _required(attribute)]
-        for missing in (wanted for wanted in required if wanted not in values):
-            fix = f"add '{missing}:' with {self.keys[missing].metadata['field'].expects}"
+        for missing in (wanted for wanted in self._required if wanted not in values):
+            fix = f"add '{missing}:' with {self.keys[missing].field.expects}"
             faults.append(Fault(f"'{missing}' is missing from {name}", fix, node.where))
-        values = {str(found): value for found, value in values.items() if value is not None}
-        if any(wanted not in values for wanted in required):
+        values = {found: value for found, value in values.items() if value is not None}
+        if any(wanted not in values for wanted in self._required):
             return None
-        if self._keeps_places:
+        for attribute, group in self._groups.items():
+            values[attribute] = {member: values.pop(member) for member in group if member in values}
+        if "places" in self._attributes:
             values["places"] = {str(found): found.where for found in table}
         return self.cls(**values)
 
     def json_schema(self) -> JsonSchema:
-        properties = {
-            name: {
-                "description": attribute.metadata["doc"],
-                "anyOf": [
-                    attribute.metadata["field"].json_schema(),
-                    *[{"type": "null"}] * (name not in self._never_empty),
-                ],
-            }
-            for name, attribute in self.keys.items()
-        }
+        properties = {}
+        for name, (field, doc, _) in self.keys.items():
+            empty = [] if name in self._never_empty else [{"type": "null"}]
+            properties[name] = {"description": doc, "anyOf": [field.json_schema(), *empty]}
         schema: JsonSchema = {"type": ["object", "null"], "additionalProperties": False}
-        if required := [name for name, attribute in self.keys.items() if _required(attribute)]:
-            schema.update(type="object", required=required)
+        if self._required:
+            schema.update(type="object", required=list(self._required))
         return {**schema, "properties": properties}

@@ -1,6 +1,10 @@
 """The shapes of text that project and board files share."""
 
-from edgeimg.schema.fields import Pattern
+import re
+
+from edgeimg.errors import Fault
+from edgeimg.schema.document import Node
+from edgeimg.schema.fields import Converted, Pattern
 
 _NO_CONTROL = r"\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff"
 _NO_DOTS = r"(?!.*\.\.)"
@@ -43,7 +47,7 @@ WEB_URL = Pattern(
     secret=True,
 )
 SUBFOLDER = Pattern(
-    "a folder inside the repository",
+    "a directory inside the repository",
     _NO_DOTS + r"[\w.][\w.+/-]{0,199}",
     "write it like meta-foo, or . for the top",
 )
@@ -57,9 +61,17 @@ TITLE = Pattern(
     r"[\w][\w ,.:+/()'&-]{0,119}",
     "use up to 120 letters, digits, spaces and , . : + / ( ) ' & -",
 )
-LINES = Pattern(
-    "text",
-    rf"[^{_NO_CONTROL}]*",
-    "remove the control characters",
-    secret=True,
-)
+LINES = Pattern("text", rf"[^{_NO_CONTROL}]*", "remove the control characters", secret=True)
+
+
+def _compiles(regex: str, node: Node, faults: list[Fault]) -> str | None:
+    try:
+        re.compile(regex)
+    except (re.error, RecursionError, OverflowError) as error:
+        fix = "put a backslash before each character that stands for itself"
+        faults.append(Fault(f"this is not a regular expression: {error}", fix, node.where))
+        return None
+    return regex
+
+
+REGEX = Converted(LINE, _compiles)

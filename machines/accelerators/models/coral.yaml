@@ -9,6 +9,7 @@ compiler:
   arguments: [-s, "{input}"]
   output: model_edgetpu.tflite
   target: edgetpu
+  operator: {name: edgetpu-custom-op, compiled_for: edgetpu}
   get: install the package edgetpu-compiler, as coral.ai/docs/edgetpu/compiler describes
   source: Coral's "Edge TPU Compiler", and published logs of version 16
 one_partition: true

@@ -19,6 +19,20 @@ compiler:
   output: output/model_vela.tflite
   target: ethos-u65-256
   family: ethos-u
+  operator:
+    name: ethos-u
+    compiled_for: ethos-{product}-{macs}
+    # "COP1", a command, and a little-endian word. Its lowest four bits are the log2 of the MACs
+    # per cycle, and its highest four the product.
+    in_header: ['^434f5031.{9}(?P<macs>.).{4}(?P<product>.)']
+    meanings:
+      product: {
+        0: u55, 1: u65, 2: u85, 3: u-product3, 4: u-product4, 5: u-product5, 6: u-product6,
+        7: u-product7, 8: u-product8, 9: u-product9, a: u-product10, b: u-product11,
+        c: u-product12, d: u-product13, e: u-product14, f: u-product15}
+      macs: {
+        0: 1, 1: 2, 2: 4, 3: 8, 4: 16, 5: 32, 6: 64, 7: 128, 8: 256, 9: 512, a: 1024, b: 2048,
+        c: 4096, d: 8192, e: 16384, f: 32768}
   get: pip install ethos-u-vela
   get_version: pip install ethos-u-vela=={version} (3.12 also needs 'numpy<2')
   source: the defaults of nxp-imx/ethos-u-vela a6f65663, ethosu/vela/vela.py

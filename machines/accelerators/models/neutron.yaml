@@ -10,6 +10,15 @@ compiler:
   output: converted.tflite
   target: neutron-imx95
   family: neutron
+  operator:
+    name: NeutronGraph
+    compiled_for: neutron-{chip}
+    # Converter 1.2 writes "1.2.0+HASH for NXP i.MX RT700 MCU target", and 3.0 writes
+    # "Version: 3.0.1+HASH" and "Target: mcxn94x".
+    in_description:
+      - 'neutron-converter.*?(?P<version>\d+\.\d+\.\d+(\+\w+)?)'
+      - 'neutron-converter.*?for NXP (?P<chip>.{1,40}?)( M[CP]U)? target'
+      - 'neutron-converter.*?Target: (?P<chip>\w+)'
   get: download the eIQ Neutron SDK from nxp.com, which needs a login, and put its bin on PATH
   get_version: download the eIQ Neutron SDK {version} from nxp.com, and put its bin on PATH
   source: *toradex

@@ -15,7 +15,7 @@ programs: [
 ]
 program_versions: {gcc: "7.5", git: 1.8.3.1, make: "4.0", patch: "2.7", tar: "1.28"}
 perl_modules: ["Text::ParseWords", "Thread::Queue", "Data::Dumper"]
-# kirkstone itself takes 3.6, but the questions that edgeimg asks of BitBake need this.
+# kirkstone itself takes 3.6, but edgeimg's tinfoil script needs this.
 python_from: "3.8"
 locale: en_US.UTF-8
 refuses_root: true

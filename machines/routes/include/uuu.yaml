@@ -7,7 +7,7 @@ tool:
   program: uuu
   get_it: get it from https://github.com/nxp-imx/mfgtools/releases
   version_arguments: [-h]
-  version_sign: '\d+\.\d+\.\d+'
+  version_regex: '\d+\.\d+\.\d+'
   least_version: 1.4.149
   # Only with -v does it print a line for each step. -t is its wait for a board, in seconds.
   arguments: [-v, -t, "120", "{usb}", -b]

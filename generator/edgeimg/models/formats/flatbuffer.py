@@ -21,23 +21,24 @@ class Table:
             raise Corrupt(f"there is no table at byte {self._start}")
         self._offsets = window.numbers("H", layout + 4, min(length // 2 - 2, _MAX_FIELDS))
 
-    def _place(self, field: int) -> int | None:
+    def _address(self, field: int) -> int | None:
         offset = self._offsets[field] if field < len(self._offsets) else 0
         return self._start + offset if offset else None
 
     def number(self, field: int, code: str, default: int = 0) -> int:
-        place = self._place(field)
-        return default if place is None else int(self.window.number(code, place))
+        address = self._address(field)
+        return default if address is None else int(self.window.number(code, address))
 
     def table(self, field: int) -> "Table | None":
-        place = self._place(field)
-        return None if place is None else Table(self.window, place)
+        address = self._address(field)
+        return None if address is None else Table(self.window, address)
 
     def vector(self, field: int, code: str = "B") -> tuple[int, int]:
         """Where a vector's items start, and how many there are."""
-        if (place := self._place(field)) is None:
+        address = self._address(field)
+        if address is None:
             return 0, 0
-        start = place + self.window.number("I", place)
+        start = address + self.window.number("I", address)
         count = self.window.number("I", start)
         self.window.check(start + 4, count * _WIDTHS[code])
         return start + 4, count

@@ -7,46 +7,47 @@ compared with the TensorFlow Lite files that they were made from.
 import math
 from pathlib import Path
 
-from edgeimg.models.formats.window import Corrupt, Window
+from edgeimg.models.formats import ModelFormat
+from edgeimg.models.formats.window import Corrupt, FileData, Window
 from edgeimg.models.graph import Model, Tensor
 
 _MEASURED_VERSION = 0x0001001E
 _HEADER_BYTES = 92
-_SECTION_TABLE, _SECTIONS = 0x178, 27  # pairs of start and length; inputs and outputs come first
+_SECTION_TABLE = range(0x178, 0x250, 8)  # pairs of start and length; inputs and outputs come first
 _TENSOR_BYTES, _MAX_RANK = 116, 6
 _TYPES = {0: "float32", 1: "float16", 2: "uint8", 3: "int8"}
 _AFFINE = 2
 
 
-def read(window: Window, path: Path) -> Model:
-    window.check(0, _HEADER_BYTES)
-    version, hardware = window.numbers("I", 4, 2)
-    inputs: tuple[Tensor, ...] = ()
-    outputs: tuple[Tensor, ...] = ()
-    if version == _MEASURED_VERSION:
-        sections = [window.numbers("I", _SECTION_TABLE + 8 * each, 2) for each in range(_SECTIONS)]
+class NetworkBinaryGraph(ModelFormat):
+    name, title, suffix = "nbg", "NBG", ".nb"
+    runs_on_cpu = False
+
+    def sniff(self, data: FileData) -> bool:
+        return data[:4] == b"VPMN"
+
+    def read(self, window: Window, path: Path) -> Model:
+        window.check(0, _HEADER_BYTES)
+        version, hardware = window.numbers("I", 4, 2)
+        model = Model(path, window.size, self.name, (), (), compiled_for=f"nbg-{hardware:#x}")
+        if version != _MEASURED_VERSION:
+            return model
+        sections = [window.numbers("I", entry, 2) for entry in _SECTION_TABLE]
         for start, length in sections:
             window.check(start, length)
-        counts = window.numbers("I", 84, 2)
-        inputs, outputs = (_tensors(window, sections[each], counts[each]) for each in (0, 1))
-    return Model(
-        path=path,
-        size=window.size,
-        format="nbg",
-        inputs=inputs,
-        outputs=outputs,
-        operators=(),
-        quantization="unknown",
-        macs=None,
-        compiled_for=f"nbg-{hardware:#x}",
-    )
+        inputs = _tensors(window, sections[0], count=window.number("I", 84))
+        outputs = _tensors(window, sections[1], count=window.number("I", 88))
+        return model._replace(inputs=inputs, outputs=outputs)
+
+
+FORMAT = NetworkBinaryGraph()
 
 
 def _tensors(window: Window, section: tuple[int, ...], count: int) -> tuple[Tensor, ...]:
     start, length = section
     if length != count * _TENSOR_BYTES:
         raise Corrupt(f"its header counts {count} tensors in a table of {length} bytes")
-    return tuple(_tensor(window, place) for place in range(start, start + length, _TENSOR_BYTES))
+    return tuple(_tensor(window, entry) for entry in range(start, start + length, _TENSOR_BYTES))
 
 
 def _tensor(window: Window, start: int) -> Tensor:

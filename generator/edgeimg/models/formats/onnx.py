@@ -1,15 +1,16 @@
-"""Reads ONNX. The field numbers are those of onnx.proto."""
+"""ONNX. The field numbers are those of onnx.proto."""
 
 import math
 from dataclasses import replace
 from pathlib import Path
 
-from edgeimg.models import arithmetic
-from edgeimg.models.formats import onnx_shapes
-from edgeimg.models.formats.onnx_shapes import Dims, Node
+from edgeimg.models.formats import LoadCheck, ModelFormat, Quantizer, onnx_shapes
+from edgeimg.models.formats.onnx_shapes import Node
 from edgeimg.models.formats.protobuf import Message
-from edgeimg.models.formats.window import MAX_RANK, Corrupt, Window
-from edgeimg.models.graph import Model, Operator, Tensor, total_macs
+from edgeimg.models.formats.window import MAX_RANK, Corrupt, FileData, Window
+from edgeimg.models.graph import Model, Operator, Tensor, operator_quantization
+from edgeimg.models.target import TargetRuntime
+from edgeimg.util.versions import version_key
 
 _TYPES = {
     **dict(enumerate(("unknown", "float32", "uint8", "int8", "uint16", "int16", "int32", "int64"))),
@@ -28,33 +29,70 @@ _UNCOUNTED = ("LSTM", "GRU", "RNN", "Loop", "If", "Scan", "Einsum", "Attention")
 _READABLE = {"float32": "f", "int64": "q", "int32": "i", "int8": "b", "uint8": "B"}
 _MAX_VALUES = 2 * MAX_RANK
 _EXTERNAL = 1
+# By release of ONNX Runtime, the newest operator set and IR version that it loads. The first two
+# are those of the ONNX release in each; the others were tried on the published wheels.
+_RUNTIME_LIMITS: dict[tuple[int, ...], tuple[int, int]] = {
+    (1, 10): (15, 8),
+    (1, 14): (18, 8),
+    (1, 17): (20, 9),
+    (1, 19): (21, 10),
+    (1, 22): (22, 10),
+}
 
 
-def read(window: Window, path: Path) -> Model:
-    root = Message(window, (0, window.size))
-    opsets = {each.text(1): each.number(2) for each in root.messages(8)}
-    if not (graph := root.message(7)) or not graph.spans(12) or not opsets:
-        raise Corrupt("it lacks its graph or its list of operator sets")
-    opset = next((opsets[each] for each in _STANDARD_DOMAINS if each in opsets), None)
-    versions = {**opsets, **dict.fromkeys(_STANDARD_DOMAINS, opset or 0)}
-    functions = {(each.text(10), each.text(1)) for each in root.messages(25)}
+class Onnx(ModelFormat):
+    name, title, suffix = "onnx", "ONNX", ".onnx"
+    runs_on_cpu = True
+    quantizer = Quantizer("onnx", ("onnx", "onnxruntime", "PIL"))
+    external_data_fix = "save it as one file: onnx.save(onnx.load(OLD), NEW)"
 
-    walk = _Walk(graph)
-    operators = [walk.operator(node, versions, functions) for node in graph.messages(1)]
-    inputs = (walk.tensor(each.text(1)) for each in graph.messages(11))
-    return Model(
-        path=path,
-        size=window.size,
-        format="onnx",
-        inputs=tuple(tensor for tensor in inputs if not tensor.constant),
-        outputs=tuple(walk.declared[each.text(1)] for each in graph.messages(12)),
-        operators=tuple(operators),
-        quantization=arithmetic.of_model(operators),
-        macs=total_macs(operators),
-        opset=opset,
-        ir_version=root.number(1),
-        external_data=walk.external_data,
-    )
+    def sniff(self, data: FileData) -> bool:
+        # ONNX has no magic number, but every writer starts with the IR version.
+        return len(data) > 2 and data[0] == 0x08 and 3 <= data[1] < 0x40
+
+    def read(self, window: Window, path: Path) -> Model:
+        root = Message(window, (0, window.size))
+        opsets = {entry.text(1): entry.number(2) for entry in root.messages(8)}
+        graph = root.message(7)
+        if not graph or not graph.spans(12) or not opsets:
+            raise Corrupt("it lacks its graph or its list of operator sets")
+        opset = next((opsets[domain] for domain in _STANDARD_DOMAINS if domain in opsets), None)
+        versions = {**opsets, **dict.fromkeys(_STANDARD_DOMAINS, opset or 0)}
+        functions = {(function.text(10), function.text(1)) for function in root.messages(25)}
+
+        walk = _Walk(graph)
+        operators = [walk.operator(node, versions, functions) for node in graph.messages(1)]
+        inputs = (walk.tensor(info.text(1)) for info in graph.messages(11))
+        return Model(
+            path=path,
+            size=window.size,
+            format=self.name,
+            inputs=tuple(tensor for tensor in inputs if not tensor.constant),
+            outputs=tuple(walk.declared[info.text(1)] for info in graph.messages(12)),
+            operators=tuple(operators),
+            opset=opset,
+            ir_version=root.number(1),
+            external_data=walk.external_data,
+        )
+
+    def load_limits(self, model: Model, runtime: TargetRuntime) -> LoadCheck | None:
+        if runtime.name != "onnxruntime" or not runtime.version:
+            return None
+        release = f"ONNX Runtime {runtime.version}"
+        limits = _RUNTIME_LIMITS.get(version_key(runtime.version)[:2])
+        if not limits:
+            return LoadCheck(not_known=(f"Whether {release} loads operator set {model.opset}.",))
+        wanted = {"operator set": model.opset or 0, "IR version": model.ir_version or 0}
+        obstacles = (
+            f"The model has {what} {number}, and the release's {release} stops at {limit}. "
+            f"Export it with {what} {limit}."
+            for (what, number), limit in zip(wanted.items(), limits, strict=True)
+            if number > limit
+        )
+        return LoadCheck(tuple(obstacles))
+
+
+FORMAT = Onnx()
 
 
 def _declared(info: Message) -> Tensor:
@@ -62,7 +100,7 @@ def _declared(info: Message) -> Tensor:
     shape = described.message(2) if described else None
     if shape and len(shape.spans(1)) > MAX_RANK:
         raise Corrupt(f"a tensor has more than {MAX_RANK} dimensions")
-    sizes = (each.number(1) for each in shape.messages(1)) if shape else ()
+    sizes = (dim.number(1) for dim in shape.messages(1)) if shape else ()
     return Tensor(
         info.text(1),
         _TYPES.get(described.number(1) if described else 0, "unknown"),
@@ -74,14 +112,14 @@ class _Walk:
     """Goes through the nodes in order, working out the types and shapes that the file omits."""
 
     def __init__(self, graph: Message) -> None:
-        infos = (each for field in (11, 12, 13) for each in graph.messages(field))
+        infos = (info for field in (11, 12, 13) for info in graph.messages(field))
         self.declared = {tensor.name: tensor for tensor in map(_declared, infos)}
         self.external_data = False
         self._tensors = dict(self.declared)
         self._values: dict[str, tuple[float, ...]] = {}
         self._stored: dict[str, Tensor] = {}  # by a float tensor's name, the form that it came from
-        for each in graph.messages(5):
-            self._add_constant(each.text(8), each)
+        for constant in graph.messages(5):
+            self._add_constant(constant.text(8), constant)
 
     def tensor(self, name: str) -> Tensor:
         return self._tensors.get(name) or Tensor(name, "unknown", None)
@@ -107,21 +145,20 @@ class _Walk:
     ) -> Operator:
         name, domain = message.text(4), message.text(7)
         names, results = message.texts(1), message.texts(2)
-        attributes = {each.text(1): each for each in message.messages(5)}
-        inputs = [self.tensor(each) for each in names]
+        attributes = {attribute.text(1): attribute for attribute in message.messages(5)}
+        inputs = list(map(self.tensor, names))
         node = Node(
             name,
             [tensor.dims for tensor in inputs],
-            [self._values.get(each) for each in names],
-            {key: each.numbers(8) or each.numbers(3) for key, each in attributes.items()},
+            list(map(self._values.get, names)),
+            {key: value.numbers(8) or value.numbers(3) for key, value in attributes.items()},
             attributes["auto_pad"].text(4) if "auto_pad" in attributes else "",
         )
-        dims = onnx_shapes.output_dims(node)
         if name == "Constant" and results and "value" in attributes:
             if value := attributes["value"].message(5):
                 self._add_constant(results[0], value)
         elif inputs and results:
-            self._add_results(node, inputs, results, dims)
+            self._add_results(node, inputs, results)
         outputs = tuple(map(self.tensor, results))
 
         weights, quantization = self._arithmetic(name, inputs)
@@ -139,9 +176,7 @@ class _Walk:
             quantization=quantization,
         )
 
-    def _add_results(
-        self, node: Node, inputs: list[Tensor], results: list[str], dims: Dims | None
-    ) -> None:
+    def _add_results(self, node: Node, inputs: list[Tensor], results: list[str]) -> None:
         first, type_ = inputs[0], inputs[0].type
         if node.name == "DequantizeLinear" and len(inputs) > 1:
             type_ = inputs[1].type
@@ -156,6 +191,7 @@ class _Walk:
             type_ = "int64"
         elif node.name in _MOVERS and first.name in self._stored:
             self._stored[results[0]] = self._stored[first.name]
+        dims = onnx_shapes.output_dims(node)
         for result in results:
             known = self.tensor(result)
             self._tensors[result] = Tensor(
@@ -177,4 +213,4 @@ class _Walk:
             data = self._quantized(data, inputs[1].name)
             if weights and len(inputs) > position + 1:
                 weights = self._quantized(weights, inputs[position + 1].name)
-        return weights, arithmetic.of_operator(data, weights)
+        return weights, operator_quantization(data, weights)

@@ -20,10 +20,6 @@ WEIGHTS_INPUT = {
 }
 
 
-class _Open(Exception):
-    """Something that the shape depends on is not known."""
-
-
 class Node(NamedTuple):
     name: str
     input_dims: Sequence[Dims | None]
@@ -33,7 +29,7 @@ class Node(NamedTuple):
 
     def dims(self, position: int) -> Dims:
         if (found := self.input_dims[position]) is None:
-            raise _Open
+            raise LookupError("the input's shape is not known")
         return found
 
     def attribute(self, name: str, default: int) -> int:
@@ -44,12 +40,12 @@ class Node(NamedTuple):
         if attribute in self.attributes or position >= len(self.input_values):
             return self.attributes.get(attribute, [])[: 2 * MAX_RANK]
         if (values := self.input_values[position]) is None:
-            raise _Open
+            raise LookupError("the input is computed at run time")
         return [int(value) for value in values]
 
 
-# What a rule raises on a node whose inputs and attributes contradict each other.
-_NO_ANSWER = (_Open, LookupError, ValueError, ArithmeticError)
+# What a rule raises on a node whose inputs and attributes are unknown or contradict each other.
+_NO_ANSWER = (LookupError, ValueError, ArithmeticError)
 
 
 def output_dims(node: Node) -> Dims | None:
@@ -84,13 +80,8 @@ def _slide(node: Node, kernel: Sequence[int]) -> Dims:
         if node.auto_pad.startswith("SAME"):
             room = size - 1
         else:
-            room = (
-                size
-                + pads[axis]
-                + pads[axis + len(sizes)]
-                - (kernel[axis] - 1) * dilations[axis]
-                - 1
-            )
+            span = (kernel[axis] - 1) * dilations[axis] + 1
+            room = size + pads[axis] + pads[axis + len(sizes)] - span
             room += (strides[axis] - 1) * node.attribute("ceil_mode", 0)
         result.append(room // strides[axis] + 1)
     return tuple(result)
@@ -102,11 +93,9 @@ def _convolution(node: Node) -> Dims:
 
 
 def _pool(node: Node) -> Dims:
+    if "Global" in node.name:
+        return (*node.dims(0)[:2], *(1 for _ in node.dims(0)[2:]))
     return (*node.dims(0)[:2], *_slide(node, node.attributes["kernel_shape"]))
-
-
-def _global_pool(node: Node) -> Dims:
-    return (*node.dims(0)[:2], *(1 for _ in node.dims(0)[2:]))
 
 
 def _broadcast(*shapes: Dims) -> Dims:
@@ -138,7 +127,7 @@ def _transpose(node: Node) -> Dims:
 
 def _concat(node: Node) -> Dims:
     dims, axis = list(node.dims(0)), node.attribute("axis", 0)
-    dims[axis] = sum(node.dims(each)[axis] for each in range(len(node.input_dims)))
+    dims[axis] = sum(node.dims(index)[axis] for index in range(len(node.input_dims)))
     return tuple(dims)
 
 
@@ -198,7 +187,7 @@ _RULES: dict[str, Callable[[Node], Dims]] = {
         "QLinearAdd QLinearMul": lambda node: _broadcast(node.dims(0), node.dims(3)),
         "Conv ConvInteger FusedConv QLinearConv": _convolution,
         "AveragePool MaxPool QLinearAveragePool": _pool,
-        "GlobalAveragePool GlobalMaxPool QLinearGlobalAveragePool": _global_pool,
+        "GlobalAveragePool GlobalMaxPool QLinearGlobalAveragePool": _pool,
         "Gemm MatMul MatMulInteger QGemm QLinearMatMul": _matrix_product,
         "ReduceMax ReduceMean ReduceMin ReduceSum": _reduce,
         "Concat": _concat,

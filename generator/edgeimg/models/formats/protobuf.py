@@ -12,7 +12,7 @@ Span = tuple[int, int]  # start and length
 
 
 def _varint(window: Window, start: int) -> tuple[int, int]:
-    """The signed value, and where it ends."""
+    """The signed varint at `start`, and the offset after it."""
     value = 0
     for index, byte in enumerate(window.take(start, min(10, window.size - start))):
         value |= (byte & 0x7F) << 7 * index
@@ -28,22 +28,22 @@ class Message:
         self.window = window
         window.spend(_MESSAGE_COST)
         self._fields: dict[int, list[int | Span]] = {}
-        place, end = span[0], sum(span)
-        while place < end:
-            tag, place = _varint(window, place)
+        offset, end = span[0], sum(span)
+        while offset < end:
+            tag, offset = _varint(window, offset)
             value: int | Span
             if tag < 8 or tag & 7 not in (_VARINT, _SPAN, *_FIXED_BYTES):
-                raise Corrupt(f"there is no field before byte {place}")
+                raise Corrupt(f"there is no field before byte {offset}")
             if tag & 7 == _VARINT:
-                value, place = _varint(window, place)
+                value, offset = _varint(window, offset)
             else:
                 fixed = _FIXED_BYTES.get(tag & 7)
-                length, place = (fixed, place) if fixed else _varint(window, place)
-                window.check(place, length := length % 2**64)
-                value, place = (place, length), place + length
+                length, offset = (fixed, offset) if fixed else _varint(window, offset)
+                window.check(offset, length := length % 2**64)
+                value, offset = (offset, length), offset + length
             self._fields.setdefault(tag >> 3, []).append(value)
-        if place > end:
-            raise Corrupt(f"a field runs past its message, to byte {place}")
+        if offset > end:
+            raise Corrupt(f"a field runs past its message, to byte {offset}")
 
     def spans(self, field: int) -> list[Span]:
         return [value for value in self._fields.get(field, ()) if isinstance(value, tuple)]
@@ -69,9 +69,9 @@ class Message:
             if isinstance(value, int):
                 found.append(value)
                 continue
-            place, end = value[0], sum(value)
-            while place < end:
-                number, place = _varint(self.window, place)
+            offset, end = value[0], sum(value)
+            while offset < end:
+                number, offset = _varint(self.window, offset)
                 found.append(number)
         return found
 

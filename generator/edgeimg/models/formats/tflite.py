@@ -1,19 +1,26 @@
-"""Reads TensorFlow Lite. The field numbers are the positions in its schema.fbs."""
+"""TensorFlow Lite. The field numbers are the positions in its schema.fbs."""
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from edgeimg.models import arithmetic
-from edgeimg.models.formats import tflite_builtins
+from edgeimg.models.formats import LoadCheck, ModelFormat, Quantizer
 from edgeimg.models.formats.flatbuffer import Table
-from edgeimg.models.formats.tflite_targets import COMPILED_OPERATORS, Evidence
-from edgeimg.models.formats.window import MAX_RANK, Corrupt, Window
-from edgeimg.models.graph import Model, Operator, Tensor, total_macs
+from edgeimg.models.formats.window import MAX_RANK, Corrupt, FileData, Window
+from edgeimg.models.graph import Model, Operator, Tensor, operator_quantization
+from edgeimg.models.target import TargetRuntime
+from edgeimg.util.versions import is_older
 
 T = TypeVar("T")
 
+_TABLE = Path(__file__).with_name("tflite_operators.txt").read_text(encoding="utf-8")
+_RELEASES = {name: rest for name, *rest in map(str.split, _TABLE.splitlines()) if name != "#"}
+_OLDEST_RELEASE = "2.11"  # the first in that table
+BUILTINS = dict(enumerate(_RELEASES))
+# The custom operators that the runtime has built in. Source: its register.cc.
+_REGISTERED_CUSTOM = ("TFLite_Detection_PostProcess", "AudioSpectrogram", "Mfcc", "NumericVerify")
 _TYPES = (
     *("float32", "float16", "int32", "uint8", "int64", "string", "bool", "int16", "complex64"),
     *("int8", "float64", "complex128", "uint64", "resource", "variant", "uint32", "uint16"),
@@ -48,13 +55,8 @@ _CONVERTERS = ("QUANTIZE", "DEQUANTIZE", "DENSIFY")
 _CALLERS = ("WHILE", "IF", "CALL_ONCE", "STABLEHLO_WHILE", "STABLEHLO_COMPOSITE")
 _OPERAND_COST = 10  # in reads, since every rule looks at each operand again
 _ZERO_POINTS_READ = 8  # a quantizer makes all channels symmetric or none
+_HEADER_BYTES = 16
 _RECURRENT = ("LSTM", "RNN", "SVDF")
-
-
-class _Code(NamedTuple):
-    name: str
-    version: int
-    custom: bool
 
 
 class _Buffer(NamedTuple):
@@ -63,43 +65,70 @@ class _Buffer(NamedTuple):
     appended: bool = False
 
 
-class _Graph(NamedTuple):
-    inputs: tuple[Tensor, ...]
-    outputs: tuple[Tensor, ...]
-    operators: list[Operator]
-    programs: list[tuple[str, bytes]]  # each compiled operator, and how its first input starts
+class TensorFlowLite(ModelFormat):
+    name, title, suffix = "tflite", "TensorFlow Lite", ".tflite"
+    runs_on_cpu = True
+    quantizer = Quantizer("quantize", ("ai_edge_quantizer", "PIL"))
+
+    def sniff(self, data: FileData) -> bool:
+        return data[4:8] == b"TFL3"
+
+    def read(self, window: Window, path: Path) -> Model:
+        root = Table(window, 0)
+        codes = [_code(table) for table in root.tables(1)]
+        buffers = [_buffer(table) for table in root.tables(4)] or [_Buffer()]
+        description = root.text(3)
+        graphs = (_graph(table, codes, buffers, description) for table in root.tables(2))
+        inputs, outputs, operators = next(graphs, ((), (), ()))
+        if not outputs:
+            raise Corrupt("it holds no graph")
+        if any(operator.name in _CALLERS for operator in operators):
+            operators += tuple(operator for _, _, called in graphs for operator in called)
+        return Model(path, window.size, self.name, inputs, outputs, operators)
+
+    def load_limits(self, model: Model, runtime: TargetRuntime) -> LoadCheck | None:
+        version = runtime.version
+        if runtime.name != "tflite" or not version:
+            return None  # the other runtimes number their versions in their own ways
+        if is_older(version, _OLDEST_RELEASE):
+            doubt = f"Whether TensorFlow Lite {version} is new enough for the operators."
+            return LoadCheck(not_known=(doubt,))
+        obstacles = []
+        for operator in model.operators:
+            needed = _first_release(operator.name, operator.version)
+            if not operator.custom and (not needed or is_older(version, needed)):
+                release = f"TensorFlow Lite {needed}" if needed else "a newer TensorFlow Lite"
+                obstacles.append(
+                    f"{operator.name} version {operator.version} needs {release}, "
+                    f"and the release has {version}. Convert the model with TensorFlow {version}."
+                )
+        return LoadCheck(tuple(obstacles))
+
+    def too_new(self, model: Model) -> tuple[str, ...]:
+        builtins = dict.fromkeys((op.name, op.version) for op in model.operators if not op.custom)
+        return tuple(
+            f"{name} version {version} is newer than any TensorFlow Lite that edgeimg knows."
+            for name, version in builtins
+            if not _first_release(name, version)
+        )
+
+    def custom_operator_obstacle(self, name: str) -> str | None:
+        if name.startswith("Flex"):
+            return (
+                f"{name} is a TensorFlow operator, which needs the Flex delegate. "
+                "Export the model without SELECT_TF_OPS."
+            )
+        return None if name in _REGISTERED_CUSTOM else super().custom_operator_obstacle(name)
 
 
-def read(window: Window, path: Path) -> Model:
-    root = Table(window, 0)
-    codes = [_code(table) for table in root.tables(1)]
-    buffers = [_buffer(table) for table in root.tables(4)] or [_Buffer()]
-    graphs = (_graph(table, codes, buffers) for table in root.tables(2))
-    if (main := next(graphs, None)) is None or not main.outputs:
-        raise Corrupt("it holds no graph")
-    operators = main.operators
-    if any(operator.name in _CALLERS for operator in operators):
-        operators += [operator for graph in graphs for operator in graph.operators]
+FORMAT = TensorFlowLite()
 
-    description = root.text(3)
-    targets = {
-        COMPILED_OPERATORS[name](Evidence(description, head)) for name, head in main.programs
-    }
-    if len(targets) > 1:
-        raise Corrupt("its parts are compiled for different accelerators")
-    compiled_for, compiler_version = targets.pop() if targets else (None, None)
-    return Model(
-        path=path,
-        size=window.size,
-        format="tflite",
-        inputs=main.inputs,
-        outputs=main.outputs,
-        operators=tuple(operators),
-        quantization=arithmetic.of_model(operators),
-        macs=total_macs(operators),
-        compiled_for=compiled_for,
-        compiler_version=compiler_version,
-    )
+
+def _first_release(name: str, version: int) -> str | None:
+    """The oldest known release that has a version of a builtin operator, if any has it."""
+    in_oldest, *later = _RELEASES.get(name, ["0"])
+    by_version = [_OLDEST_RELEASE] * int(in_oldest) + later
+    return dict(enumerate(by_version, 1)).get(max(version, 1))
 
 
 def _item(items: Sequence[T], index: int, kind: str) -> T:
@@ -108,11 +137,13 @@ def _item(items: Sequence[T], index: int, kind: str) -> T:
     return items[index]
 
 
-def _code(table: Table) -> _Code:
+def _code(table: Table) -> tuple[str, int, bool]:
+    """An operator code's name, its version, and whether it is custom."""
     # Codes outgrew their first field, and old converters fill in only that one.
-    name = tflite_builtins.name_of(max(table.number(0, "b"), table.number(3, "i")))
+    number = max(table.number(0, "b"), table.number(3, "i"))
+    name = BUILTINS.get(number, f"BUILTIN_{number}")
     custom = name == "CUSTOM"
-    return _Code(table.text(1) if custom else name, table.number(2, "i", 1), custom)
+    return table.text(1) if custom else name, table.number(2, "i", 1), custom
 
 
 def _buffer(table: Table) -> _Buffer:
@@ -144,71 +175,55 @@ def _tensor(table: Table, buffer: _Buffer) -> Tensor:
     )
 
 
-def _graph(graph: Table, codes: list[_Code], buffers: list[_Buffer]) -> _Graph:
+def _graph(
+    graph: Table, codes: list[tuple[str, int, bool]], buffers: list[_Buffer], description: str
+) -> tuple[tuple[Tensor, ...], tuple[Tensor, ...], tuple[Operator, ...]]:
+    """A subgraph's inputs, outputs and operators."""
     contents: dict[Tensor, _Buffer] = {}
     for table in graph.tables(0):
         buffer = _item(buffers, table.number(2, "I"), "buffer")
         contents[_tensor(table, buffer)] = buffer
     tensors = list(contents)
 
-    def named(table: Table, field: int) -> tuple[Tensor, ...]:
+    def operands(table: Table, field: int) -> tuple[Tensor, ...]:
         indices = table.numbers(field, "i")
         table.window.spend(_OPERAND_COST * len(indices))
         return tuple(_item(tensors, index, "tensor") for index in indices if index != -1)
 
-    operators, programs = [], []
+    operators = []
     stored: dict[Tensor, Tensor] = {}  # weights that an operator unpacks, as the file has them
     for table in graph.tables(3):
-        code = _item(codes, table.number(0, "I"), "operator code")
-        inputs, outputs = named(table, 1), named(table, 2)
+        name, version, custom = _item(codes, table.number(0, "I"), "operator code")
+        inputs, outputs = operands(table, 1), operands(table, 2)
+        operator = Operator(name, version, inputs, outputs, custom)
         table.vector(5)  # a compiler may keep its program here, so it must be whole
-        if code.name in _CONVERTERS and inputs and outputs:
-            source = stored.get(inputs[0], inputs[0])
-            if source.constant:
-                stored[outputs[0]] = source
-        operators.append(_operator(table, code, inputs, outputs, stored))
-        if operators[-1].compiled:
+        if custom and name not in _REGISTERED_CUSTOM:
             start, length, _ = contents[inputs[0]] if inputs else _Buffer()
-            programs.append((code.name, graph.window.take(start, min(length, 16))))
-    return _Graph(named(graph, 1), named(graph, 2), operators, programs)
+            header = graph.window.take(start, min(length, _HEADER_BYTES))
+            operator = replace(operator, header=header, description=description)
+        elif name in _CONVERTERS:
+            if inputs and outputs and (inputs[0].constant or inputs[0] in stored):
+                stored[outputs[0]] = stored.get(inputs[0], inputs[0])
+        elif not custom and (inputs or name in _WEIGHTED):
+            operator = _with_arithmetic(operator, table, stored)
+        operators.append(operator)
+    return operands(graph, 1), operands(graph, 2), tuple(operators)
 
 
-def _operator(
-    table: Table,
-    code: _Code,
-    inputs: tuple[Tensor, ...],
-    outputs: tuple[Tensor, ...],
-    stored: dict[Tensor, Tensor],
-) -> Operator:
-    name = code.name
-    if code.custom:
-        compiled = name in COMPILED_OPERATORS
-        macs = None if compiled else 0
-        return Operator(name, code.version, inputs, outputs, True, compiled, macs=macs)
-    if name in _CONVERTERS or (not inputs and name not in _WEIGHTED):
-        return Operator(name, code.version, inputs, outputs)
-
-    options = {}
+def _with_arithmetic(operator: Operator, table: Table, stored: dict[Tensor, Tensor]) -> Operator:
+    """A builtin operator with its options, weights, MACs and quantization."""
+    name, options = operator.name, {}
     if name in _OPTIONS and (given := table.table(4)):
         options = {option: given.number(*field) for option, field in _OPTIONS[name].items()}
-    data = _item(inputs, _DATA_INPUT.get(name, 0), f"{name} input")
+    data = _item(operator.inputs, _DATA_INPUT.get(name, 0), f"{name} input")
     weights = None
-    macs = None if name in _CALLERS[:2] or name.endswith(_RECURRENT) else 0
+    macs = None if name in ("WHILE", "IF") or name.endswith(_RECURRENT) else 0
     if name in _WEIGHTED:
-        weights = _item(inputs, 1, f"{name} input")
+        weights = _item(operator.inputs, 1, f"{name} input")
         weights = stored.get(weights, weights)
-        macs = _macs(name, data, weights, _item(outputs, 0, f"{name} output"), options)
-    quantization = arithmetic.of_operator(data, weights)
-    return Operator(
-        name,
-        code.version,
-        inputs,
-        outputs,
-        weights=weights,
-        macs=macs,
-        quantization=quantization,
-        options=options,
-    )
+        macs = _macs(name, data, weights, _item(operator.outputs, 0, f"{name} output"), options)
+    quantization = operator_quantization(data, weights)
+    return replace(operator, weights=weights, macs=macs, quantization=quantization, options=options)
 
 
 def _macs(
@@ -219,11 +234,8 @@ def _macs(
     elif name in _SPREAD_AXES:
         values, dims, axes = data, weights.dims, _SPREAD_AXES[name]
     else:
-        values, dims, axes = (
-            output,
-            data.dims,
-            slice(-2, -1) if options.get("adj_x") else slice(-1, None),
-        )
+        values, dims = output, data.dims
+        axes = slice(-2, -1) if options.get("adj_x") else slice(-1, None)
     # Old converters leave out the shapes of inner tensors.
     if not dims or not values.dims:
         return None

@@ -1,8 +1,10 @@
-"""Reads from a file that nobody vouches for, within its bounds and a budget."""
+"""Reads from an untrusted file, within its bounds and a limit on the number of reads."""
 
 import mmap
 import struct
 from typing import Any
+
+FileData = bytes | mmap.mmap
 
 MAX_READS = 3_000_000
 MAX_ENDS = 4096  # inputs and outputs
@@ -24,7 +26,9 @@ class TooLarge(Exception):
 
 
 class Window:
-    def __init__(self, data: bytes | mmap.mmap) -> None:
+    """A file's bytes, of which only a few regions stay in memory."""
+
+    def __init__(self, data: FileData) -> None:
         self.size = len(data)
         self._data = data
         self._reads = 0
@@ -43,8 +47,11 @@ class Window:
     def take(self, start: int, length: int, cost: int = 1) -> bytes:
         self.check(start, length)
         self.spend(cost)
-        if start >> _REGION_BITS not in self._regions:
-            self._enter(start >> _REGION_BITS)
+        self._regions.add(start >> _REGION_BITS)
+        # Tables lie between the weights, so reading them all would keep the whole file resident.
+        if len(self._regions) > _MAX_REGIONS and isinstance(self._data, mmap.mmap):
+            self._data.madvise(mmap.MADV_DONTNEED)
+            self._regions = {start >> _REGION_BITS}
         return self._data[start : start + length]
 
     def number(self, code: str, start: int) -> Any:
@@ -57,16 +64,8 @@ class Window:
         return struct.unpack(f"<{count}{code}", data)
 
     def text(self, start: int, length: int) -> str:
-        """A name that is safe to print."""
+        """A name, with blanks for the characters that are not safe to print."""
         self.check(start, length)
         length = min(length, MAX_NAME_BYTES)
         text = self.take(start, length, 1 + length // 16).decode(errors="replace")
         return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
-
-    def _enter(self, region: int) -> None:
-        # Tables lie between the weights, so reading them all would keep the whole file resident.
-        if len(self._regions) == _MAX_REGIONS:
-            self._regions.clear()
-            if isinstance(self._data, mmap.mmap):
-                self._data.madvise(mmap.MADV_DONTNEED)
-        self._regions.add(region)

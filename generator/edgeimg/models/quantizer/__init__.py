@@ -1,1 +1,1 @@
-"""The process that `quantizing.py` starts. Only this imports NumPy and the quantizers."""
+"""The process that `quantizing.py` starts. Only it imports NumPy and a format's quantizer."""

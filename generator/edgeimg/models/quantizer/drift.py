@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from edgeimg.errors import Fault, Rejected
-from edgeimg.models.quantizer.samples import Array
-from edgeimg.models.quantizing import Drift
+from edgeimg.models.quantizer.samples import Array, Sample
+from edgeimg.models.quantizing import OutputDrift
 
 
 class _Totals:
@@ -30,26 +30,20 @@ class _Totals:
         self.error += float(error.sum())
         self.noise += float(np.square(error).sum())
         self.signal += float(np.square(before).sum())
-        self.low, self.high = (
-            min(self.low, float(before.min())),
-            max(self.high, float(before.max())),
-        )
+        self.low = min(self.low, float(before.min()))
+        self.high = max(self.high, float(before.max()))
         if before.squeeze().ndim == 1:
             self.same_top.append(bool(before.argmax() == after.argmax()))
 
-    def drift(self, name: str) -> Drift:
-        return Drift(
-            name,
-            self.largest,
-            self.error / self.values,
-            self.high - self.low,
-            10 * math.log10(self.signal / self.noise) if self.signal and self.noise else None,
-            sum(self.same_top) / len(self.same_top) if self.same_top else None,
-        )
+    def drift(self, name: str) -> OutputDrift:
+        snr_db = 10 * math.log10(self.signal / self.noise) if self.signal and self.noise else None
+        same_top = sum(self.same_top) / len(self.same_top) if self.same_top else None
+        mean_error, span = self.error / self.values, self.high - self.low
+        return OutputDrift(name, self.largest, mean_error, span, snr_db, same_top)
 
 
-def measure(names: Sequence[str], pairs: Iterable[tuple[list[Array], list[Array]]]) -> list[Drift]:
-    """`pairs` has, for each sample, all outputs before and after."""
+def measure(names: Sequence[str], pairs: Iterable[tuple[Sample, Sample]]) -> list[OutputDrift]:
+    """The drift of each output, from each sample's outputs before and after quantizing."""
     totals = [_Totals() for _ in names]
     for before, after in pairs:
         for total, *outputs in zip(totals, before, after, strict=True):

@@ -30,7 +30,7 @@ def quantize(model: Model, samples: Samples, per_channel: bool, result: Path) ->
     tree = onnx.load(model.path, format="protobuf")
     if per_channel and (model.opset or 0) < _PER_CHANNEL_OPSET:
         tree = onnx.version_converter.convert_version(tree, _PER_CHANNEL_OPSET)
-    # The quantizer writes its drafts beside its input, which must not be the user's folder.
+    # The quantizer writes its drafts beside its input, which must not be the user's directory.
     copy = result.with_name("float.onnx")
     onnx.save(tree, copy)
     quantization.quantize_static(
@@ -48,6 +48,8 @@ def runner(path: Path) -> Callable[[Sample], list[Array]]:
     options = onnxruntime.SessionOptions()
     # Fused 8-bit kernels saturate on some x86 processors, which says nothing about the board.
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    session = onnxruntime.InferenceSession(str(path), options, ["CPUExecutionProvider"])
-    names = [each.name for each in session.get_inputs()]
+    # As bytes, since ONNX Runtime takes no path that is not UTF-8.
+    content = onnx.load(path, format="protobuf").SerializeToString()
+    session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
+    names = [tensor.name for tensor in session.get_inputs()]
     return lambda sample: list(session.run(None, dict(zip(names, sample, strict=True))))

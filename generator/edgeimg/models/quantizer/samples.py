@@ -2,7 +2,7 @@
 
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
@@ -18,7 +18,7 @@ from edgeimg.models.quantizing import Calibration
 MAX_ARCHIVE_BYTES = 4 << 30  # unpacked
 
 Array = np.ndarray[Any, Any]
-Sample = list[Array]  # one for each input
+Sample = list[Array]  # one for each input, or for each output
 
 _MAP_FROM_BYTES = 4 << 20
 _IMAGES = (".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".webp")
@@ -31,16 +31,16 @@ def _refuse(path: Path, message: str, fix: str) -> NoReturn:
 
 
 def _spread(count: int, limit: int) -> list[int]:
-    """Evenly spaced, since samples are often sorted by class."""
+    """Up to `limit` indices, evenly spaced, since samples are often sorted by class."""
     return [index * count // min(count, limit) for index in range(min(count, limit))]
 
 
 class Samples:
-    """Each pass loads the samples again, one at a time."""
+    """The calibration samples. Each pass over them loads them again, one at a time."""
 
     def __init__(self, calibration: Calibration, inputs: Sequence[Tensor]) -> None:
-        self._calibration, self._inputs = calibration, inputs
-        files = self._files(calibration.path)
+        self._calibration, self._inputs, self._path = calibration, inputs, Path(calibration.path)
+        files = self._files(self._path)
         self.from_images = any(file.suffix.lower() in _IMAGES for file in files)
         loaders: list[Callable[[], Sample]] = []
         for file in (files[index] for index in _spread(len(files), calibration.limit)):
@@ -56,54 +56,53 @@ class Samples:
 
     def check(self) -> tuple[float, float]:
         """Load every sample before the slow work, and give their lowest and highest value."""
-        ends = [
-            float(end) for sample in self for each in sample for end in (each.min(), each.max())
-        ]
+        arrays = (array for sample in self for array in sample)
+        ends = [float(end) for array in arrays for end in (array.min(), array.max())]
         if min(ends) == max(ends):
             fix = "use real inputs, prepared as in training"
-            _refuse(self._calibration.path, f"every value in the samples is {ends[0]:g}", fix)
+            _refuse(self._path, f"every value in the samples is {ends[0]:g}", fix)
         return min(ends), max(ends)
 
     @staticmethod
     def _files(path: Path) -> list[Path]:
         if path.is_file():
             return [path]
-        fix = "name a .npy or .npz file, or a folder of images"
+        fix = "name a .npy or .npz file, or a directory of images"
         if not path.is_dir():
-            _refuse(path, "there is no such file or folder", fix)
+            _refuse(path, "there is no such file or directory", fix)
         found = [
             file
             for file in sorted(path.rglob("*"))
             if file.suffix.lower() in _IMAGES + _ARRAYS and file.is_file()
             if not any(part.startswith(".") for part in file.relative_to(path).parts)
         ]
-        return found or _refuse(path, "the folder has no images or arrays", fix)
+        return found or _refuse(path, "the directory has no images or arrays", fix)
 
     def _arrays(self, file: Path) -> list[Array]:
         try:
-            # A mapped file stays open, and a folder may hold thousands of small ones.
+            # A mapped file stays open, and a directory may hold thousands of small ones.
             mapped = file.stat().st_size > _MAP_FROM_BYTES
             loaded = np.load(file, mmap_mode="r" if mapped else None, allow_pickle=False)
             if isinstance(loaded, np.ndarray):
-                return self._by_input(file, {"": loaded}.__getitem__, [""])
+                return self._by_input(file, {"": loaded})
             with loaded:
-                if sum(each.file_size for each in loaded.zip.infolist()) > MAX_ARCHIVE_BYTES:
+                if sum(info.file_size for info in loaded.zip.infolist()) > MAX_ARCHIVE_BYTES:
                     message = f"unpacked, it is past the limit of {MAX_ARCHIVE_BYTES >> 30} GiB"
                     _refuse(file, message, "save fewer samples, or use a .npy file")
-                return self._by_input(file, loaded.__getitem__, loaded.files)
+                return self._by_input(file, loaded)
         except (OSError, ValueError, EOFError, zipfile.BadZipFile, zlib.error):
             fix = "save plain arrays with numpy.save or numpy.savez; pickles are never loaded"
             _refuse(file, "this is not a whole, readable NumPy file of numbers", fix)
 
-    def _by_input(self, file: Path, get: Callable[[str], Any], keys: list[str]) -> list[Array]:
+    def _by_input(self, file: Path, arrays: Mapping[str, Any]) -> list[Array]:
         names = [tensor.name for tensor in self._inputs]
-        unlabelled = [key for key in keys if key != LABELS]
+        unlabelled = [key for key in arrays if key != LABELS]
         if len(unlabelled) == len(names) == 1:
             names = unlabelled
-        elif not set(names) <= set(keys):
+        elif not set(names) <= set(arrays):
             fix = f"save a .npz file with an array named after each input: {', '.join(names)}"
             _refuse(file, "its arrays do not match the model's inputs", fix)
-        return [np.asanyarray(get(name)) for name in names]
+        return [np.asanyarray(arrays[name]) for name in names]
 
     def _rows(self, file: Path) -> list[Callable[[], Sample]]:
         pairs = zip(self._arrays(file), self._inputs, strict=True)
@@ -117,7 +116,7 @@ class Samples:
         pairs = zip(stacks, self._inputs, strict=True)
         with np.errstate(all="ignore"):
             sample = [np.array(stack[row], dtype=tensor.type) for stack, tensor in pairs]
-        if not all(np.isfinite(each).all() for each in sample):
+        if not all(np.isfinite(array).all() for array in sample):
             _refuse(file, f"sample {row} holds NaN or infinity", "take it out")
         return sample
 
@@ -162,7 +161,5 @@ def _stacked(file: Path, array: Array, tensor: Tensor) -> Array:
             size in (None, found) for size, found in zip(wanted, form.shape[1:], strict=True)
         ):
             return form
-    message = (
-        f"its shape is {shape_text(array.shape)}, and '{tensor.name}' takes {shape_text(shape)}"
-    )
-    _refuse(file, message, "stack the samples along the first axis, each in the input's shape")
+    cause = f"its shape is {shape_text(array.shape)}, and '{tensor.name}' takes {shape_text(shape)}"
+    _refuse(file, cause, "stack the samples along the first axis, each in the input's shape")

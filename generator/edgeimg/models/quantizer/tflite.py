@@ -14,7 +14,6 @@ from ai_edge_quantizer.utils import qsv_utils
 from edgeimg.models.graph import Model
 from edgeimg.models.quantizer.samples import Array, Sample, Samples
 
-_SIGNATURE = "serving_default"
 _TYPES = schema.TensorType
 _PACKED = {_TYPES.FLOAT16: np.float16, _TYPES.INT8: np.int8, _TYPES.UINT8: np.uint8}
 
@@ -54,22 +53,21 @@ def _unpack_weights(tree: Any) -> None:
             code = tree.operatorCodes[operator.opcodeIndex]
             inputs = [graph.tensors[index] for index in operator.inputs if index >= 0]
             output = graph.tensors[operator.outputs[0]] if len(operator.outputs) else None
-            packed = [each for each in inputs if _is_packed(tree, each)]
+            packed = [tensor for tensor in inputs if _is_packed(tree, tensor)]
             if packed and output and output.type == _TYPES.FLOAT32:
                 if code.builtinCode == schema.BuiltinOperator.DEQUANTIZE:
                     _fill(tree, output, _values(tree, packed[0]))
                     continue
-                for each in packed:
-                    _fill(tree, each, _values(tree, each))
-                code.version = (
-                    1  # its version stood for the packed weights, and delegates refuse it
-                )
+                for tensor in packed:
+                    _fill(tree, tensor, _values(tree, tensor))
+                # Its version stood for the packed weights, and delegates refuse it.
+                code.version = 1
             kept.append(operator)
         graph.operators = kept
 
 
 def _drop_unused(tree: Any) -> None:
-    """The quantizer reads every tensor, and the runtime gives an unused one no memory."""
+    """Drop unused tensors: the quantizer reads them all, and the runtime gives these no memory."""
     for number, graph in enumerate(tree.subgraphs):
         lists = [graph.inputs, graph.outputs]
         for operator in graph.operators:
@@ -85,7 +83,7 @@ def _drop_unused(tree: Any) -> None:
                 if signature.subgraphIndex == number:
                     entry.tensorIndex = moved[entry.tensorIndex]
     in_use = {tensor.buffer for graph in tree.subgraphs for tensor in graph.tensors}
-    in_use |= {each.buffer for each in tree.metadata or ()}
+    in_use |= {entry.buffer for entry in tree.metadata or ()}
     for index, buffer in enumerate(tree.buffers):
         buffer.data = buffer.data if index in in_use else None
 
@@ -110,16 +108,15 @@ def _values(tree: Any, tensor: Any) -> Array:
 
 
 def _fill(tree: Any, tensor: Any, values: Array) -> None:
-    buffer = schema.BufferT()
-    buffer.data = np.frombuffer(values.tobytes(), np.uint8)
     tensor.type, tensor.quantization, tensor.buffer = _TYPES.FLOAT32, None, len(tree.buffers)
-    tree.buffers.append(buffer)
+    tree.buffers.append(schema.BufferT(data=np.frombuffer(values.tobytes(), np.uint8)))
 
 
 def _name_tensors(tree: Any) -> None:
-    """The quantizer tells tensors apart by name."""
+    """Give each tensor a name of its own, since the quantizer tells them apart by name."""
     seen = set()
-    for number, tensor in enumerate(each for graph in tree.subgraphs for each in graph.tensors):
+    tensors = (tensor for graph in tree.subgraphs for tensor in graph.tensors)
+    for number, tensor in enumerate(tensors):
         if not tensor.name or tensor.name in seen:
             tensor.name = (tensor.name or b"tensor") + b"#%d" % number
         seen.add(tensor.name)
@@ -128,27 +125,24 @@ def _name_tensors(tree: Any) -> None:
 def _signature(tree: Any) -> tuple[str, list[str]]:
     """The main graph's signature and its names for the inputs. The quantizer needs one."""
     graph = tree.subgraphs[0]
-
-    def entry(index: int) -> Any:
-        made = schema.TensorMapT()
-        made.name, made.tensorIndex = graph.tensors[index].name, index
-        return made
-
-    signature = next((each for each in tree.signatureDefs or () if not each.subgraphIndex), None)
+    signature = next((sig for sig in tree.signatureDefs or () if not sig.subgraphIndex), None)
     if signature is None:
-        signature = schema.SignatureDefT()
-        signature.signatureKey = _SIGNATURE.encode()
-        signature.inputs = [entry(index) for index in graph.inputs]
-        signature.outputs = [entry(index) for index in graph.outputs]
+        inputs, outputs = (
+            [schema.TensorMapT(graph.tensors[index].name, index) for index in indices]
+            for indices in (graph.inputs, graph.outputs)
+        )
+        signature = schema.SignatureDefT(inputs, outputs, signatureKey=b"serving_default")
         tree.signatureDefs = [signature, *(tree.signatureDefs or ())]
-    names = {each.tensorIndex: each.name.decode() for each in signature.inputs}
+    names = {entry.tensorIndex: entry.name.decode() for entry in signature.inputs}
     return signature.signatureKey.decode(), [names[index] for index in graph.inputs]
 
 
 def runner(path: Path) -> Callable[[Sample], list[Array]]:
-    """Runs a model on real values, whatever the types of its inputs and outputs."""
+    """A function that runs a model on real values, whatever the types of its inputs and outputs."""
     plain = litert.OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
-    interpreter = litert.Interpreter(str(path), experimental_op_resolver_type=plain)
+    interpreter = litert.Interpreter(
+        model_content=path.read_bytes(), experimental_op_resolver_type=plain
+    )
 
     def run(sample: Sample) -> list[Array]:
         pairs = list(zip(interpreter.get_input_details(), sample, strict=True))

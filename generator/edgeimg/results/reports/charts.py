@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from edgeimg.results.record import Run
-from edgeimg.results.reports.outcome import Board, average_us
+from edgeimg.results.reports.outcome import BoardView, average_us
 
 _ENGINES = ("npu", "gpu", "cpu")
 _OTHER = "other"
@@ -35,7 +35,7 @@ class ModelChart(NamedTuple):
     model: str
     sha256: str
     end_us: float
-    groups: list[tuple[Board, list[Bar]]]
+    groups: list[tuple[BoardView, list[Bar]]]
 
     @property
     def engines(self) -> list[str]:
@@ -47,18 +47,18 @@ class ModelChart(NamedTuple):
         return any(bar.p95 for _, bars in self.groups for bar in bars)
 
     @property
-    def profiled(self) -> list[tuple[Board, list[Bar]]]:
+    def profiled(self) -> list[tuple[BoardView, list[Bar]]]:
         kept = ((board, [bar for bar in bars if bar.segments]) for board, bars in self.groups)
         return [(board, bars) for board, bars in kept if bars]
 
 
-def model_charts(boards: Sequence[Board]) -> list[ModelChart]:
-    models = dict.fromkeys((run.model, run.sha256) for each in boards for run in each.record.runs)
+def model_charts(boards: Sequence[BoardView]) -> list[ModelChart]:
+    models = dict.fromkeys((run.model, run.sha256) for board in boards for run in board.record.runs)
     return [_chart(model, sha256, boards) for model, sha256 in models]
 
 
-def _chart(model: str, sha256: str, boards: Sequence[Board]) -> ModelChart:
-    def runs_on(board: Board) -> list[Run]:
+def _chart(model: str, sha256: str, boards: Sequence[BoardView]) -> ModelChart:
+    def runs_on(board: BoardView) -> list[Run]:
         runs = (run for run in board.record.runs if (run.model, run.sha256) == (model, sha256))
         return sorted(runs, key=lambda run: average_us(run) or math.inf)
 
@@ -72,12 +72,11 @@ def _chart(model: str, sha256: str, boards: Sequence[Board]) -> ModelChart:
 def _round_up(value: float) -> float:
     """The end of an axis, whose half is a round number too."""
     decade = 10.0 ** math.floor(math.log10(value))
-    return next(
-        step * decade for step in (1, 1.2, 1.6, 2, 3, 4, 5, 6, 8, 10, 12) if step * decade >= value
-    )
+    ends = (step * decade for step in (1, 1.2, 1.6, 2, 3, 4, 5, 6, 8, 10, 12))
+    return next(end for end in ends if end >= value)
 
 
-def _bar(board: Board, run: Run, end_us: float) -> Bar:
+def _bar(board: BoardView, run: Run, end_us: float) -> Bar:
     average = average_us(run)
     length = round(100 * average / end_us, 2) if average else None
     p95 = round(100 * run.p95_us / end_us, 2) if average and run.p95_us else None
@@ -89,7 +88,7 @@ def _engine(name: str | None) -> str:
 
 
 def time_spent(run: Run) -> list[Segment]:
-    """By operator where there is a profile, else by engine. The CPU's part comes last."""
+    """Split a run's time by operator if it has a profile, else by engine. The CPU comes last."""
     if not run.ok:
         return []
     parts = _by_operator(run) or _by_engine(run)

@@ -5,13 +5,13 @@ import io
 import re
 from collections.abc import Sequence
 
-from edgeimg.results.compare import Comparison
+from edgeimg.results.baseline import Comparison
 from edgeimg.results.record import Result
-from edgeimg.results.reports.outcome import Board, boards_of
+from edgeimg.results.reports.outcome import boards_of
 from edgeimg.results.reports.text import one_line
 
-_OF_BOARD = ("host", "machine", "release", "build_id", "performance")
-_OF_RUN = (
+_BOARD_COLUMNS = ("host", "machine", "release", "build_id", "performance")
+_RUN_COLUMNS = (
     *("model", "sha256", "route", "threads", "program"),
     *("ok", "placement", "engine", "nodes_delegated", "nodes_total"),
 )
@@ -19,14 +19,14 @@ _FIGURES = (
     *("avg_us", "median_us", "p95_us", "p99_us", "min_us", "max_us", "std_us", "count"),
     *("first_us", "init_us", "warmup_us", "memory_mb"),
 )
-COLUMNS = ("started", "kind", *_OF_BOARD, *_OF_RUN, *_FIGURES, "speed_up", "reasons")
+COLUMNS = ("started", "kind", *_BOARD_COLUMNS, *_RUN_COLUMNS, *_FIGURES, "speed_up", "reasons")
 
 # In many countries a spreadsheet starts a new cell at each semicolon.
 _FORMULA = re.compile(r"""(^|;)(?=[ "]*[=+\-@\uff1d\uff0b\uff0d\uff20])""")
 
 
 def render(results: Sequence[Result], comparison: Comparison | None = None) -> str:
-    """A comparison has no place among the runs, and is left out."""
+    """The runs as CSV. A comparison does not fit its columns, and is left out."""
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(COLUMNS)
@@ -35,21 +35,18 @@ def render(results: Sequence[Result], comparison: Comparison | None = None) -> s
 
 
 def rows(results: Sequence[Result]) -> list[dict[str, object]]:
-    """A run that is not ok has no figures, so that no sum or chart takes them for its route's."""
-    return [row for board in boards_of(results) for row in _board_rows(board)]
-
-
-def _board_rows(board: Board) -> list[dict[str, object]]:
+    """A row for each run. One that is not ok has no figures, so that no sum includes them."""
     return [
         {
             "started": board.result.started,
             "kind": board.result.kind,
-            **{name: getattr(board.record, name) for name in _OF_BOARD},
-            **{name: getattr(run, name) for name in _OF_RUN},
+            **{name: getattr(board.record, name) for name in _BOARD_COLUMNS},
+            **{name: getattr(run, name) for name in _RUN_COLUMNS},
             **{name: getattr(run, name) if run.ok else None for name in _FIGURES},
-            "speed_up": (ratio := board.speed_up(run)) and round(ratio, 3),
+            "speed_up": round(ratio, 3) if (ratio := board.speed_up(run)) else None,
             "reasons": " ".join(run.reasons),
         }
+        for board in boards_of(results)
         for run in board.record.runs
     ]
 

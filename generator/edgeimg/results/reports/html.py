@@ -4,30 +4,18 @@ from collections.abc import Sequence
 
 import jinja2
 
-from edgeimg.locations import TEMPLATES
-from edgeimg.results.compare import Comparison
+from edgeimg.results.baseline import Comparison
 from edgeimg.results.record import Result
 from edgeimg.results.reports import tables, text
 from edgeimg.results.reports.charts import model_charts
-from edgeimg.results.reports.outcome import boards_of, outcome_of, run_name, why_not_ok
+from edgeimg.results.reports.outcome import boards_of, outcome_of
+from edgeimg.util.paths import TEMPLATES
 
 _MAX_LOG = 500_000
 
 
 def render(results: Sequence[Result], comparison: Comparison | None = None) -> str:
-    boards = boards_of(results)
-    page = _environment().get_template("page.html.j2")
-    return page.render(
-        outcome=outcome_of(results),
-        comparison=comparison,
-        boards=boards,
-        together=tables.side_by_side(boards),
-        charts=model_charts(boards),
-    )
-
-
-def _environment() -> jinja2.Environment:
-    """Not the layer's environment, which must not escape HTML."""
+    # An environment of its own, since the layer's must not escape HTML.
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(TEMPLATES / "report"),
         autoescape=True,
@@ -44,9 +32,16 @@ def _environment() -> jinja2.Environment:
         factor=text.factor,
         ms=text.milliseconds,
         percent=text.percent,
-        run_name=run_name,
+        run_name=text.run_name,
         runs_table=tables.runs_table,
         shortened=lambda log: text.shortened(log, _MAX_LOG),
-        why_not_ok=why_not_ok,
+        why_not_ok=text.why_not_ok,
     )
-    return environment
+    boards = boards_of(results)
+    return environment.get_template("page.html.j2").render(
+        outcome=outcome_of(results),
+        comparison=comparison,
+        boards=boards,
+        together=tables.side_by_side(boards),
+        charts=model_charts(boards),
+    )

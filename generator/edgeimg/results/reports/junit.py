@@ -6,11 +6,13 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from edgeimg.results.compare import Comparison
-from edgeimg.results.record import Check, Result, Run
-from edgeimg.results.reports.outcome import Board, boards_of, outcome_of, run_name, why_not_ok
+from edgeimg.checks import Check
+from edgeimg.results.baseline import Comparison
+from edgeimg.results.record import Result, Run
+from edgeimg.results.reports import text
+from edgeimg.results.reports.outcome import BoardView, boards_of, outcome_of
 from edgeimg.results.reports.tables import conditions, runs_table
-from edgeimg.results.reports.text import NO_FIGURE, distinct, one_line, plain, shortened
+from edgeimg.results.reports.text import one_line, plain, run_name, why_not_ok
 
 _MAX_LOG = 32_000  # CI servers limit the size of a report
 _COUNTS = {"failures": "failure", "errors": "error", "skipped": "skipped"}
@@ -46,7 +48,7 @@ def render(results: Sequence[Result], comparison: Comparison | None = None) -> s
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
 
 
-def _board_cases(board: Board) -> list[_Case]:
+def _board_cases(board: BoardView) -> list[_Case]:
     record = board.record
     cases = [_check_case(board, check) for check in record.checks]
     if board.result.kind == "bench":
@@ -59,17 +61,17 @@ def _board_cases(board: Board) -> list[_Case]:
     return cases
 
 
-def _check_case(board: Board, check: Check) -> _Case:
+def _check_case(board: BoardView, check: Check) -> _Case:
     if check.status == "pass":
         return _Case(check.name, output=check.detail)
     mark = "failure" if board.fails(check) else "skipped"
-    doubt = "unknown: " * (check.status == "unknown")
-    return _Case(check.name, mark, doubt + board.detail(check), check.fix)
+    prefix = "unknown: " if check.status == "unknown" else ""
+    return _Case(check.name, mark, prefix + board.detail(check), check.fix)
 
 
 def _run_case(run: Run, cells: dict[str, str]) -> _Case:
-    facts = "".join(f"{head}: {cell}\n" for head, cell in cells.items() if cell != NO_FIGURE)
-    output = f"{facts}\n$ {run.command}\n{shortened(run.log, _MAX_LOG)}"
+    facts = "".join(f"{head}: {cell}\n" for head, cell in cells.items() if cell != text.NO_FIGURE)
+    output = f"{facts}\n$ {run.command}\n{text.shortened(run.log, _MAX_LOG)}"
     if run.ok:
         return _Case(run_name(run), output=output)
     return _Case(run_name(run), "failure", why_not_ok(run), output=output)
@@ -78,11 +80,13 @@ def _run_case(run: Run, cells: dict[str, str]) -> _Case:
 def _comparison_cases(comparison: Comparison) -> list[_Case]:
     cases = []
     for change in comparison.changes:
-        name, text = f"{change.board}: {change.name}", f"{change.status}: {change.detail}"
+        name, detail = f"{change.board}: {change.name}", f"{change.status}: {change.detail}"
         if change.status in ("new", "still failing"):
-            cases.append(_Case(name, "skipped", text))
+            cases.append(_Case(name, "skipped", detail))
+        elif change.fails:
+            cases.append(_Case(name, "failure", detail))
         else:
-            cases.append(_Case(name, "failure", text) if change.fails else _Case(name, output=text))
+            cases.append(_Case(name, output=detail))
     if not comparison.matched:
         cases.append(_Case("verdict", "failure", comparison.outcome.summary))
     return cases
@@ -98,16 +102,14 @@ def _suite(title: str, cases: list[_Case], properties: dict[str, str]) -> Elemen
             SubElement(holder, "property", name=name.lower(), value=one_line(value))
     # Jenkins cuts a class name at its last dot, and GitLab merges cases of the same name.
     classname = "edgeimg." + one_line(title).replace(".", "_")
-    for name, case in zip(distinct(one_line(case.name) for case in cases), cases, strict=True):
+    names = text.distinct(one_line(case.name) for case in cases)
+    for name, case in zip(names, cases, strict=True):
         element = SubElement(suite, "testcase", classname=classname, name=name, time="0")
         if case.mark:
             marked = SubElement(element, case.mark, message=one_line(case.message))
             marked.text = plain(case.message + (f"\nfix: {case.fix}" if case.fix else ""))
         if case.output:
-            SubElement(element, "system-out").text = _no_attachments(plain(case.output))
+            # GitLab and Jenkins would attach the file that a log names after this mark.
+            output = plain(case.output).replace("[[ATTACHMENT|", "[ [ATTACHMENT|")
+            SubElement(element, "system-out").text = output
     return suite
-
-
-def _no_attachments(output: str) -> str:
-    """GitLab and Jenkins would take this mark in a log as a file to attach."""
-    return output.replace("[[ATTACHMENT|", "[ [ATTACHMENT|")

@@ -3,18 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from edgeimg.results.compare import Comparison
+from edgeimg.results.baseline import Comparison
 from edgeimg.results.record import Result
-from edgeimg.results.reports.outcome import (
-    Board,
-    Outcome,
-    boards_of,
-    outcome_of,
-    run_name,
-    why_not_ok,
-)
+from edgeimg.results.reports.outcome import BoardView, Outcome, boards_of, outcome_of
 from edgeimg.results.reports.tables import Table, conditions, runs_table, side_by_side
-from edgeimg.results.reports.text import one_line
+from edgeimg.results.reports.text import one_line, run_name, why_not_ok
 
 # Markup, and what GitHub and GitLab turn into links. An underscore inside a word is neither.
 _SYNTAX = re.compile(r"[\\`*\[\]{}<>|~&#$!]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.", re.I)
@@ -27,27 +20,26 @@ def render(results: Sequence[Result], comparison: Comparison | None = None) -> s
     if comparison:
         blocks += ["## Against the baseline", _verdict(comparison.outcome)]
         rows = [
-            (_status(each.status, each.fails), *map(_text, (each.board, each.name, each.detail)))
-            for each in comparison.changes
+            _row(change.status, change.fails, change.board, change.name, change.detail)
+            for change in comparison.changes
         ]
-        blocks += [_grid(("Change", "Board", "Run or check", "Detail"), rows)] if rows else []
+        if rows:
+            blocks.append(_grid(("Change", "Board", "Run or check", "Detail"), rows))
     if together := side_by_side(boards):
         blocks += ["## Side by side", _table(together)]
     blocks += [block for board in boards for block in _board(board)]
     return "\n\n".join(blocks) + "\n"
 
 
-def _board(board: Board) -> Iterator[str]:
+def _board(board: BoardView) -> Iterator[str]:
     record = board.record
     yield f"## {_text(board.title)}: {'pass' if board.passed else 'FAIL'}"
     for error in record.errors:
-        yield f"**Error:** {_text(error.message)}" + f" Fix: {_text(error.fix)}" * bool(error.fix)
+        fix = f" Fix: {_text(error.fix)}" if error.fix else ""
+        yield f"**Error:** {_text(error.message)}{fix}"
     if record.checks:
         rows = [
-            (
-                _status(check.status, board.fails(check)),
-                *map(_text, (check.name, board.detail(check), check.fix)),
-            )
+            _row(check.status, board.fails(check), check.name, board.detail(check), check.fix)
             for check in record.checks
         ]
         yield _grid(("Status", "Check", "Detail", "Fix"), rows)
@@ -65,8 +57,8 @@ def _text(text: str) -> str:
     return _MENTION.sub("@&#8288;", escaped)
 
 
-def _status(status: str, fails: bool) -> str:
-    return f"**{_text(status.upper())}**" if fails else _text(status)
+def _row(status: str, fails: bool, *cells: str) -> list[str]:
+    return [f"**{_text(status.upper())}**" if fails else _text(status), *map(_text, cells)]
 
 
 def _verdict(outcome: Outcome) -> str:

@@ -3,18 +3,24 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from edgeimg.results.record import BoardResult, Check, Result, Run
+from edgeimg.checks import Check, not_passing
+from edgeimg.results.record import BoardResult, Result, Run
 from edgeimg.results.reports.text import counted, distinct
 
 _SHORTEST_US = 0.001  # anything less is a clock that did not tick
 
 
-class Board(NamedTuple):
+class BoardView(NamedTuple):
     """One board of one result, under a title that no other in the report has."""
 
     title: str
     result: Result
     record: BoardResult
+
+    @property
+    def key(self) -> tuple[str, str]:
+        """What is the same in two results of one board."""
+        return self.record.machine, self.record.host
 
     @property
     def passed(self) -> bool:
@@ -23,19 +29,19 @@ class Board(NamedTuple):
 
     @property
     def failed_checks(self) -> list[Check]:
-        return [check for check in self.record.checks if self.fails(check)]
+        return not_passing(self.record.checks, self.result.allowed_unknown)
 
     def fails(self, check: Check) -> bool:
-        return check.status not in ("pass", "skip") and not self.allows(check)
+        return bool(not_passing([check], self.result.allowed_unknown))
 
     def allows(self, check: Check) -> bool:
-        return check.status == "unknown" and check.name in self.result.allowed_unknown
+        return check.is_excused(self.result.allowed_unknown)
 
     def detail(self, check: Check) -> str:
-        return check.detail + " (allowed by --allow-unknown)" * self.allows(check)
+        return check.detail + (" (allowed by --allow-unknown)" if self.allows(check) else "")
 
     def speed_up(self, run: Run) -> float | None:
-        """Over this board's fastest good run of the same model on the CPU."""
+        """How many times as fast a run is as the board's best run of that model on the CPU."""
         on_cpu = [
             time
             for other in self.record.runs
@@ -55,23 +61,15 @@ class Outcome(NamedTuple):
         return "pass" if self.passed else "fail"
 
 
-def boards_of(results: Sequence[Result]) -> list[Board]:
+def boards_of(results: Sequence[Result]) -> list[BoardView]:
     pairs = [(result, board) for result in results for board in result.boards]
     titles = distinct(f"{board.machine or 'unknown board'} at {board.host}" for _, board in pairs)
-    return [Board(title, *pair) for title, pair in zip(titles, pairs, strict=True)]
+    return [BoardView(title, *pair) for title, pair in zip(titles, pairs, strict=True)]
 
 
 def average_us(run: Run) -> float | None:
-    """The time of a run that fell back or broke is not its route's, so it has none."""
+    """A run's average time, or None if it fell back or broke, since that is not its route's."""
     return run.avg_us if run.ok and (run.avg_us or 0) >= _SHORTEST_US else None
-
-
-def why_not_ok(run: Run) -> str:
-    return " ".join(run.reasons) or f"Its placement is '{run.placement}'."
-
-
-def run_name(run: Run) -> str:
-    return f"{run.model} on {run.route}, {counted(run.threads, 'thread')}"
 
 
 def outcome_of(results: Sequence[Result]) -> Outcome:
@@ -86,7 +84,7 @@ def outcome_of(results: Sequence[Result]) -> Outcome:
         (sum(not run.ok for run in runs), "run", " not ok"),
         (allowed, "unknown check", " allowed"),
     )
-    repeated = len({(board.record.host, board.record.machine) for board in boards}) < len(boards)
+    repeated = len({board.key for board in boards}) < len(boards)
     parts = [f"{good} of {counted(len(boards), 'board result' if repeated else 'board')} passed"]
     parts += [counted(number, noun) + rest for number, noun, rest in remarks if number]
     if good == len(boards) and not whole:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from edgeimg.results.record import Run
-from edgeimg.results.reports.outcome import Board, average_us
-from edgeimg.results.reports.text import NO_FIGURE, factor, megabytes, milliseconds
+from edgeimg.results.reports.outcome import BoardView, average_us
+from edgeimg.results.reports.text import NO_FIGURE, factor, milliseconds
 
 _RUN_HEADS = ("Model", "Route", "Threads")
 
@@ -16,13 +16,13 @@ class Table(NamedTuple):
     first_figure: int  # this column and those after it are aligned to the right
 
 
-def runs_table(board: Board) -> Table:
+def runs_table(board: BoardView) -> Table:
     heads = (*_RUN_HEADS, "Placement", "Average", "p95", "First", "Memory", "Speed-up")
     rows = [(*_names(run), placement(run), *_figures(board, run)) for run in board.record.runs]
     return Table(heads, rows, first_figure=4)
 
 
-def side_by_side(boards: Sequence[Board]) -> Table | None:
+def side_by_side(boards: Sequence[BoardView]) -> Table | None:
     """The averages, with a column for each board. None unless two boards have runs."""
     measured = [board for board in boards if board.record.runs]
     if len(measured) < 2:
@@ -34,7 +34,7 @@ def side_by_side(boards: Sequence[Board]) -> Table | None:
     for column, board in enumerate(measured):
         for run in board.record.runs:
             # Two models under one name must not share a row.
-            version = f" ({run.sha256[:8]})" * (models.count(run.model) > 1)
+            version = f" ({run.sha256[:8]})" if models.count(run.model) > 1 else ""
             names = (run.model + version, *_names(run)[1:])
             row = cells.setdefault(names, [[] for _ in measured])
             row[column].append(milliseconds(average_us(run)) if run.ok else "not ok")
@@ -45,10 +45,10 @@ def side_by_side(boards: Sequence[Board]) -> Table | None:
     return Table((*_RUN_HEADS, *(board.title for board in measured)), rows, first_figure=3)
 
 
-def conditions(board: Board) -> dict[str, str]:
+def conditions(board: BoardView) -> dict[str, str]:
     record, result = board.record, board.result
     facts = {
-        "Command": f"{result.kind}{' --performance' * record.performance}",
+        "Command": f"{result.kind} --performance" if record.performance else result.kind,
         "Started": result.started,
         "Release": record.release,
         "Build": record.build_id,
@@ -69,8 +69,9 @@ def _names(run: Run) -> tuple[str, ...]:
     return run.model, run.route, str(run.threads)
 
 
-def _figures(board: Board, run: Run) -> tuple[str, ...]:
+def _figures(board: BoardView, run: Run) -> tuple[str, ...]:
     if not run.ok:
         return (NO_FIGURE,) * 5
     times = map(milliseconds, (average_us(run), run.p95_us, run.first_us))
-    return (*times, megabytes(run.memory_mb), factor(board.speed_up(run)))
+    memory = NO_FIGURE if run.memory_mb is None else f"{run.memory_mb:.1f} MB"
+    return (*times, memory, factor(board.speed_up(run)))

@@ -5,9 +5,11 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
+from edgeimg.results.record import Run
+from edgeimg.util.text import without_escapes
+
 NO_FIGURE = "-"
 
-_COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
 # What XML forbids, what a terminal obeys, and what reverses the text around it.
 _UNSAFE = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
@@ -16,7 +18,8 @@ _UNSAFE = re.compile(
 
 def plain(text: str) -> str:
     """The text without colours, and with every other control character spelled out."""
-    text = _COLOUR.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\x1b]", r"\x1b]")  # a title sequence holds text, which a report keeps
+    text = without_escapes(text).replace("\r\n", "\n").replace("\r", "\n")
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
@@ -43,15 +46,24 @@ def distinct(names: Iterable[str]) -> list[str]:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def why_not_ok(run: Run) -> str:
+    return " ".join(run.reasons) or f"Its placement is '{run.placement}'."
+
+
+def run_name(run: Run) -> str:
+    return f"{run.model} on {run.route}, {counted(run.threads, 'thread')}"
 
 
 def milliseconds(microseconds: float | None) -> str:
-    return NO_FIGURE if microseconds is None else f"{_three_digits(microseconds / 1000)} ms"
-
-
-def megabytes(size: float | None) -> str:
-    return NO_FIGURE if size is None else f"{size:.1f} MB"
+    """A time in milliseconds, with three significant digits."""
+    if microseconds is None:
+        return NO_FIGURE
+    value = microseconds / 1000
+    decimals = 2 - math.floor(math.log10(value)) if value > 0 else 0
+    return f"{value:.{min(max(decimals, 0), 6)}f} ms"
 
 
 def factor(ratio: float | None) -> str:
@@ -59,12 +71,7 @@ def factor(ratio: float | None) -> str:
 
 
 def percent(share: float) -> str:
-    """Never rounded to all or to nothing."""
+    """A share in percent, which is never rounded to 0% or to 100%."""
     if 0 < share < 0.01:
         return "<1%"
     return ">99%" if 0.99 < share < 1 - 1e-9 else f"{share:.0%}"
-
-
-def _three_digits(value: float) -> str:
-    decimals = 2 - math.floor(math.log10(value)) if value > 0 else 0
-    return f"{value:.{min(max(decimals, 0), 6)}f}"

@@ -1,0 +1,27 @@
+"""build-id.json, which BitBake writes both into an image and beside it."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from edgeimg.errors import InputError
+from edgeimg.util.json_files import JsonFormat
+from edgeimg.util.text import Names
+
+ENDING = ".build-id.json"
+
+
+class BuildStamp(NamedTuple):
+    build_id: str
+    image: str = ""
+    types: Names = ()  # IMAGE_FSTYPES
+
+
+FORMAT = JsonFormat(BuildStamp, "a build id", "build the image again")
+
+
+def read(path: Path) -> BuildStamp | None:
+    """The stamp in a file, or None if that is missing or damaged."""
+    try:
+        return FORMAT.read(path)
+    except InputError:
+        return None

@@ -1,0 +1,68 @@
+"""edgeimg.lock: what `gen` had to find out, so that no later run needs a compiler or a server."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+from edgeimg.schema.patterns import COMMIT, ID, SUBFOLDER
+from edgeimg.util.files import replace_text
+from edgeimg.util.json_files import JsonFormat
+
+FILE_NAME = "edgeimg.lock"
+VERSION = 1
+
+
+class LockedModel(NamedTuple):
+    source_sha256: str
+    program: str
+    settings_sha256: str  # of the compiler's arguments
+    version: str | None  # None where the compiler was missing, as is the next
+    sha256: str | None
+
+
+class LockedApp(NamedTuple):
+    """The values with a pattern go into a recipe as they are."""
+
+    url: str
+    ref: str  # what the project file asks for
+    commit: Annotated[str, COMMIT]
+    settings_sha256: str  # of the keys on which the rest depends
+    has_submodules: bool
+    build_class: Annotated[str, ID]
+    license_file: Annotated[str, SUBFOLDER] | None
+    license_md5: Annotated[str, ID] | None
+
+
+@dataclass(frozen=True)
+class BoardLock:
+    models: dict[str, LockedModel] = field(default_factory=dict)
+    apps: dict[str, LockedApp] = field(default_factory=dict)
+
+
+class _Lock(NamedTuple):
+    machines: dict[str, BoardLock]
+
+
+_FIX = "restore it, or delete it and run 'edgeimg gen', which compiles and pins anew"
+_FORMAT = JsonFormat(_Lock, "a lock", _FIX, VERSION)
+
+
+def read(path: Path) -> dict[str, BoardLock]:
+    """The entries of each board. A project without a lock has none."""
+    return _FORMAT.read(path).machines if path.exists() else {}
+
+
+def update(path: Path, board: str, entries: BoardLock) -> None:
+    """Replace one board's entries, and keep the rest. No file is made for no entries."""
+    before = read(path)
+    if before.get(board, BoardLock()) != entries:
+        boards = sorted({**before, board: entries}.items())
+        machines = {name: _as_json(of) for name, of in boards if of != BoardLock()}
+        replace_text(path, json.dumps({"version": VERSION, "machines": machines}, indent=2) + "\n")
+
+
+def _as_json(board: BoardLock) -> dict[str, Any]:
+    models = {name: entry._asdict() for name, entry in sorted(board.models.items())}
+    apps = {name: entry._asdict() for name, entry in sorted(board.apps.items())}
+    return {"models": models, "apps": apps} if apps else {"models": models}

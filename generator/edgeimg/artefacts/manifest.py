@@ -1,0 +1,171 @@
+"""manifest.json: what must be true of a generated tree, of its build and of the board."""
+
+import json
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Annotated, Any, TypedDict
+
+from edgeimg.schema.patterns import ID
+from edgeimg.util.json_files import JsonFormat
+from edgeimg.util.paths import StrPath
+from edgeimg.util.text import Names
+
+FILE_NAME = "manifest.json"
+VERSION = 1
+_OPTIONAL = ("apps", "files", "kernel_config")  # left out of the file while they are empty
+
+
+@dataclass(frozen=True)
+class Repo:
+    name: str
+    url: str
+    commit: str | None
+    tag: str | None
+    branch: str | None
+    floating: bool
+    layers: Names
+
+
+@dataclass(frozen=True)
+class ImageContents:
+    name: str
+    login: str  # "open", "keys" or "none"
+    packages: Names
+    absent_packages: Names
+
+
+@dataclass(frozen=True)
+class VariableCheck:
+    """The final value of a variable in a recipe, as words that it has and lacks.
+
+    A word like NAME=VALUE must also be the last one that sets NAME. One that starts with * is a
+    pattern, for a path that differs from host to host.
+    """
+
+    name: str
+    recipe: str
+    variable: str
+    has: Names = ()
+    lacks: Names = ()
+
+
+# The entries below are dictionaries because the library hands them out as such.
+class RuntimeFacts(TypedDict):
+    version: str | None
+    python_module: str | None
+    benchmark: str | None
+    xnnpack: bool | None
+
+
+class AcceleratorFacts(TypedDict):
+    engine: str
+    device: str | None
+    group: str | None
+    firmware: Names
+    environment: dict[str, str]
+    idle: str | None  # why the project leaves it unused
+    delegates: dict[str, str | None]  # by runtime, the library
+
+
+class InstalledFile(TypedDict):
+    path: str
+    sha256: str
+
+
+class FileFacts(TypedDict):
+    path: str
+    mode: str
+    sha256: str
+
+
+class CompilerFacts(TypedDict):
+    program: str
+    version: str | None
+
+
+class PlacementFacts(TypedDict):
+    engine: str
+    accelerator: str | None
+    runtime: str
+    compiled_operators: int
+    cpu_operators: dict[str, int]
+    cpu_share: float | None
+
+
+class ModelFacts(TypedDict):
+    name: str
+    recipe: str
+    file: InstalledFile  # the one that runs
+    original: InstalledFile  # as it was before it was compiled
+    labels: InstalledFile | None
+    inputs: InstalledFile | None
+    format: str
+    original_format: str
+    quantization: str
+    compiled_for: str | None
+    compile: str
+    uncompiled: bool  # it needs a compiler that was missing
+    compiler: CompilerFacts | None
+    placement: PlacementFacts
+    expect: dict[str, Any]  # the keys of `expect:` that the project sets
+
+
+class AppFacts(TypedDict):
+    name: str
+    recipe: str
+    programs: Names
+    service: str | None
+    user: str | None
+    graphical: bool
+    url: str | None
+    commit: str | None
+    sha256: str | None  # of a local application's sources
+
+
+@dataclass(frozen=True)
+class Manifest:
+    version: int
+    name: str
+    machine: str
+    yocto_machine: str
+    release: str
+    series: str
+    distro: str
+    evidence: str
+    profile: str
+    base: str
+    user: str  # who logs in
+    options: dict[str, str]
+    overlays: tuple[Annotated[str, ID], ...]  # `flash` hands them to a vendor's tool
+    features: Names
+    licenses: dict[str, bool]
+    runtimes: dict[str, RuntimeFacts]
+    accelerators: dict[str, AcceleratorFacts]
+    models: tuple[ModelFacts, ...]
+    container: str | None  # the image that has the runtime, if the root file system does not
+    repos: tuple[Repo, ...]
+    images: tuple[ImageContents, ...]
+    providers: dict[str, str]
+    settings: tuple[VariableCheck, ...]
+    bbappends: Names
+    apps: tuple[AppFacts, ...] = ()
+    files: tuple[FileFacts, ...] = ()
+    kernel_config: dict[str, str] = field(default_factory=dict)  # "n" for "is not set"
+
+    @staticmethod
+    def read(path: StrPath) -> "Manifest":
+        return FORMAT.read(Path(path))
+
+    def to_json(self) -> str:
+        content = {key: value for key, value in vars(self).items() if value or key not in _OPTIONAL}
+        return json.dumps(content, default=vars, indent=2) + "\n"
+
+
+FORMAT = JsonFormat(Manifest, "a manifest", "restore it, or run 'edgeimg gen --force'", VERSION)
+
+
+def stored_release(tree: Path) -> str | None:
+    """The release of the tree that is already there, if there is one."""
+    fix = "restore it, or pass --release: without it the tree's release is not known"
+    path = tree / FILE_NAME
+    return replace(FORMAT, fix=fix).read(path).release if path.is_file() else None

@@ -1,0 +1,1 @@
+"""Reads what benchmark programs print, and judges where the model ran."""

@@ -1,0 +1,1 @@
+"""`check`: compares what BitBake resolves with the manifest, and compiles nothing."""

@@ -1,0 +1,1 @@
+"""`build`: makes the image, its SDK or its container."""

@@ -1,0 +1,42 @@
+"""Runs probe_script.py inside kas's environment, and describes what it reports."""
+
+import json
+import shutil
+from pathlib import Path
+from typing import Any, TypedDict
+
+from edgeimg.bitbake.workspace import CommandResult, Workspace
+
+
+class ImageGraph(TypedDict):
+    errors: list[str]
+    recipes: dict[str, str]  # name: version
+    tasks: int
+    providers: dict[str, str]  # provided name: recipe
+    packages: dict[str, str]  # name: what depends on it
+    clashes: list[str]  # why the package manager would fail
+
+
+class Metadata(TypedDict):
+    config: dict[str, str | None]
+    images: dict[str, ImageGraph]
+    values: dict[str, dict[str, str | None]]  # by recipe, then variable
+    built: dict[str, str]  # recipe: its file
+    recipe_files: dict[str, list[str]]  # every recipe that is not skipped
+    appends: dict[str, list[str]]  # built file: its bbappends
+    packages: dict[str, list[str]]  # name: the recipes that have it
+    dynamic: dict[str, str]  # PACKAGES_DYNAMIC pattern: recipe
+    skipped: dict[str, str]  # package: why
+
+
+def query(workspace: Workspace, request: dict[str, Any]) -> tuple[Metadata | None, CommandResult]:
+    """The metadata, or None if BitBake failed. A request without "images" gives only "config"."""
+    workspace.paths.build.mkdir(exist_ok=True)
+    # Copied and named by relative paths, so that a container finds them too.
+    names = ("edgeimg-probe.py", "edgeimg-request.json", "edgeimg-answer.json")
+    script, request_file, reply_file = (workspace.paths.build / name for name in names)
+    shutil.copyfile(Path(__file__).with_name("probe_script.py"), script)
+    request_file.write_text(json.dumps(request))
+    reply_file.unlink(missing_ok=True)
+    result = workspace.run_kas("shell", "-c", f"python3 -u {' '.join(names)}")
+    return json.loads(reply_file.read_bytes()) if reply_file.exists() else None, result

@@ -1,0 +1,169 @@
+"""Reads BitBake's metadata through tinfoil, and runs no task.
+
+kas runs this in the build directory with the host's python3, as `probe_script.py REQUEST REPLY`.
+It cannot import edgeimg, and must work on Python 3.8.
+"""
+
+from __future__ import annotations
+
+import functools
+import json
+import logging
+import re
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+
+def main(request_file: str, reply_file: str) -> None:
+    sys.path.insert(0, str(Path(shutil.which("bitbake") or "").resolve().parents[1] / "lib"))
+    import bb.tinfoil
+
+    request = json.loads(Path(request_file).read_text())
+    config_only = "images" not in request
+    # Nothing is downloaded, so the sanity test need not find a network.
+    offline = Path("edgeimg-offline.conf").absolute()
+    offline.write_text('CONNECTIVITY_CHECK_URIS = ""\n')
+    parameters = bb.tinfoil.TinfoilConfigParameters(
+        config_only=config_only, quiet=0, postfile=[str(offline)]
+    )
+    with bb.tinfoil.Tinfoil() as tinfoil:
+        try:
+            tinfoil.prepare(config_only=config_only, config_params=parameters)
+        except (bb.BBHandledException, bb.tinfoil.TinfoilUIException):
+            sys.exit(1)  # BitBake has printed why
+        reply = {"config": {name: tinfoil.config_data.getVar(name) for name in request["config"]}}
+        if not config_only:
+            reply.update(recipe_metadata(tinfoil, request))
+    Path(reply_file).write_text(json.dumps(reply))
+
+
+def recipe_metadata(tinfoil: Any, request: dict[str, Any]) -> dict[str, Any]:
+    cache = tinfoil.cooker_data
+    parsed = functools.lru_cache(maxsize=None)(tinfoil.parse_recipe_file)
+    providers: dict[str, list[str]] = {}
+    for table in (cache.packages, cache.rproviders):
+        for package, files in table.items():
+            providers.setdefault(package, []).extend(files)
+    skipped = {}
+    for recipe in tinfoil.get_skipped_recipes().values():
+        for package in [recipe.pn, *(recipe.rprovides or [])]:
+            skipped[package] = f"{recipe.pn} is skipped: {recipe.skipreason}"
+
+    images, built = {}, {}
+    for image in request["images"]:
+        print(f"Resolving {image}", flush=True)
+        graph, errors = resolve(tinfoil, [f"{image}:{task}" for task in request["tasks"]])
+        recipes = graph.get("pn", {})
+        files = {name: recipe["filename"] for name, recipe in recipes.items()}
+        built.update(files)
+        images[image] = {
+            "errors": errors,
+            "recipes": {name: recipe["version"] for name, recipe in recipes.items()},
+            "tasks": len(graph.get("tdepends", {})),
+            "providers": {name: chosen[0] for name, chosen in graph.get("providermap", {}).items()},
+            "packages": {},
+            "clashes": [],
+        }
+        if image in files:
+            data = parsed(files[image])
+            packages, clashes = installed(data, cache, providers, set(files.values()))
+            for package in (name for name in request["packages"] if name in packages):
+                for file in set(files.values()).intersection(providers.get(package, ())):
+                    others = conflicts(parsed(file), package).intersection(packages)
+                    clashes += [f"{package} conflicts with {other}" for other in sorted(others)]
+            images[image].update(packages=packages, clashes=clashes)
+
+    values: dict[str, dict[str, Any]] = {}
+    for recipe, variables in request["variables"].items():
+        if file := built.get(recipe) or tinfoil.find_best_provider(recipe)[3]:
+            values[recipe] = {variable: parsed(file).getVar(variable) for variable in variables}
+
+    return {
+        "images": images,
+        "values": values,
+        "built": built,
+        "recipe_files": {name: files for name, files in cache.pkg_pn.items() if files},
+        "appends": {
+            file: list(tinfoil.get_file_appends(file.rsplit(":", 1)[-1])) for file in built.values()
+        },
+        "packages": {
+            name: sorted({cache.pkg_fn[file] for file in files})
+            for name, files in providers.items()
+            if files
+        },
+        "dynamic": {
+            pattern: cache.pkg_fn[files[0]]
+            for pattern, files in cache.packages_dynamic.items()
+            if files
+        },
+        "skipped": skipped,
+    }
+
+
+def resolve(tinfoil: Any, targets: list[str]) -> tuple[dict[str, Any], list[str]]:
+    """The task graph of `bitbake -g`, and the errors on the way to it."""
+    import bb.command
+    import bb.event
+
+    events = ["logging.LogRecord", "bb.event.DepTreeGenerated", "bb.event.NoProvider"]
+    ends = ["bb.command.CommandCompleted", "bb.command.CommandExit", "bb.command.CommandFailed"]
+    tinfoil.set_event_mask(events + ends)
+    tinfoil.run_command("generateDepTreeEvent", targets, "do_build", handle_events=False)
+    graph, errors = {}, []
+    while True:
+        event = tinfoil.wait_event(1)
+        if isinstance(event, bb.event.DepTreeGenerated):
+            graph = event._depgraph
+        elif isinstance(event, (bb.event.NoProvider, bb.command.CommandFailed)):
+            errors.append(str(event))
+        elif isinstance(event, logging.LogRecord) and event.levelno >= logging.ERROR:
+            errors.append(event.getMessage())
+        if isinstance(event, (bb.command.CommandCompleted, bb.command.CommandExit)):
+            return graph, errors
+
+
+def installed(
+    image: Any, cache: Any, providers: dict[str, list[str]], built: set[str]
+) -> tuple[dict[str, str], list[str]]:
+    """An image's packages, each with what depends on it, and exclusions that break a dependency.
+
+    Shared libraries, which packaging finds in the compiled files, are not among them.
+    """
+
+    def words(variable: str) -> list[str]:
+        return re.sub(r"\(.*?\)", "", image.getVar(variable) or "").split()
+
+    excluded, not_recommended = set(words("PACKAGE_EXCLUDE")), set(words("BAD_RECOMMENDATIONS"))
+    recommending = image.getVar("NO_RECOMMENDATIONS") != "1"
+    found: dict[str, str] = {}
+    clashes = []
+    queue = [(package, image.getVar("PN")) for package in words("PACKAGE_INSTALL")]
+    for package, parent in queue:  # grows as it goes
+        if package in found or package in excluded:
+            continue
+        found[package] = parent
+        for file in built.intersection(providers.get(package, ())):
+            needed = cache.rundeps[file].get(package, ())
+            queue += [(name, package) for name in needed]
+            for name in excluded.intersection(needed):
+                clashes.append(f"{package} needs {name}, which is excluded")
+            recommended = cache.runrecs[file].get(package, ()) if recommending else ()
+            queue += [(name, package) for name in recommended if name not in not_recommended]
+    return found, clashes
+
+
+def conflicts(recipe: Any, package: str) -> set[str]:
+    """What a package conflicts with in any version, apart from the names that it provides."""
+    import bb.utils
+
+    def names(variable: str) -> dict[str, Any]:
+        return dict(bb.utils.explode_dep_versions2(recipe.getVar(f"{variable}:{package}") or ""))
+
+    always = {name for name, versions in names("RCONFLICTS").items() if not versions}
+    return always - {package, *names("RPROVIDES")}
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

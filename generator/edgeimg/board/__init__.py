@@ -1,0 +1,1 @@
+"""A running board: its identity, its lock and work directory, and its governors and clocks."""

@@ -1,0 +1,1 @@
+"""The flags and the printing that several commands share."""

@@ -1,0 +1,95 @@
+"""Printing. Results go to stdout; errors, warnings and progress go to stderr."""
+
+import json
+import os
+import shutil
+import sys
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from edgeimg.errors import Fault
+from edgeimg.util.paths import where_is
+
+_LEAST_WIDTH = 40
+_COLOURS = {
+    "error": "red",
+    "fail": "red",
+    "warning": "yellow",
+    "unknown": "yellow",
+    "pass": "green",
+}
+
+
+def label(word: str, width: int = 0) -> str:
+    text = word.ljust(width)
+    return (
+        text if os.environ.get("NO_COLOR") else click.style(text, fg=_COLOURS.get(word), bold=True)
+    )
+
+
+def wrapped(line: str, indent: int) -> list[str]:
+    """Wrap a line to fit the terminal. In a log it stays whole, for grep."""
+    if not sys.stdout.isatty():
+        return [line]
+    width = max(shutil.get_terminal_size().columns - indent, _LEAST_WIDTH)
+    return textwrap.wrap(line, width, break_long_words=False, break_on_hyphens=False) or [""]
+
+
+def say(text: str = "") -> None:
+    click.echo(click.format_filename(text))  # a path in it need not be UTF-8
+
+
+def next_step(text: str) -> None:
+    say(f"Next: {text}")
+
+
+def after_dry_run() -> None:
+    """Print the next step on stderr, so that stdout holds only what would be run."""
+    status("Next: the same, without --dry-run")
+
+
+def status(text: str) -> None:
+    click.echo(text, err=True)
+
+
+def faults(kind: str, found: Iterable[Fault]) -> None:
+    for fault in found:
+        status(f"{label(kind)}: {fault}")
+
+
+def stranded(paths: Iterable[Path]) -> None:
+    fix = "move it to a layer in use"
+    faults("warning", (Fault("its layer is gone", fix, where_is(path)) for path in paths))
+
+
+def faults_as_json(found: Iterable[Fault]) -> list[dict[str, Any]]:
+    return [
+        {
+            "file": fault.where.file if fault.where else None,
+            "line": fault.where.line if fault.where else None,
+            "message": fault.message,
+            "fix": fault.fix,
+        }
+        for fault in found
+    ]
+
+
+def report(content: Mapping[str, Any]) -> None:
+    say(json.dumps({"version": 1, **content}, indent=2))
+
+
+def table(rows: Sequence[Sequence[str]], indent: str = "") -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = (cell.ljust(width) for cell, width in zip(row, widths, strict=True))
+        say((indent + "  ".join(cells)).rstrip())
+
+
+def board_status(host: str, text: str) -> None:
+    from edgeimg.results.reports.text import plain
+
+    status("\n".join(f"{host}: {line}" for line in plain(text).split("\n")))

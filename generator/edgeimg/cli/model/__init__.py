@@ -1,0 +1,16 @@
+"""`edgeimg model`"""
+
+import click
+
+from edgeimg.cli.common import group
+from edgeimg.cli.model import compile, inspect, quantize
+
+
+@click.group(
+    "model",
+    cls=group.Group,
+    commands=[inspect.command, quantize.command, compile.command],
+    epilog=inspect.command.epilog,
+)
+def command() -> None:
+    """Fit a model to a board: inspect, quantize, compile."""

@@ -1,0 +1,90 @@
+"""The flags that the `model` commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+
+from edgeimg.cli.common import options
+from edgeimg.cli.common.options import flag
+from edgeimg.models.fitting import Fit
+from edgeimg.models.target import Target
+
+output_and_timeout = options.together(
+    flag("-o --output FILE", "Where to write. Default: beside the model.", name="destination"),
+    flag("--timeout MINUTES", "The limit. Default: 30 to compile, 120 to quantize."),
+)
+
+
+class ModelFlags(NamedTuple):
+    """The model and the board that a command is about."""
+
+    file: Path
+    machine: str | None
+    release: str | None
+    config: Path | None
+    trees: Path
+    as_json: bool
+
+    def targets(self) -> list[Target]:
+        """The board, or every board if none is named."""
+        from edgeimg.plan.models.targets import choose_targets
+
+        return choose_targets(self.config, self.machine, self.release, out=self.trees)
+
+    def target(self) -> Target | None:
+        if self.release and not self.machine:
+            raise click.UsageError("--release needs --machine.")
+        return self.targets()[0] if self.machine else None
+
+    def next_command(self, file: Path, target: Target, fit: Fit) -> str | None:
+        """The command that brings `file` a step nearer to running on the accelerator."""
+        trees = self.trees if self.trees != options.DEFAULT_OUT else None
+        flags = self._board_flags(target) | {"--trees": trees}
+        if fit.status == "needs-compile":
+            return options.command_line("model compile", flags, file)
+        if fit.quantize:
+            return options.command_line(
+                "model quantize", flags | {"--calibration": "SAMPLES"}, file
+            )
+        return None
+
+    def into_image(self, file: Path, target: Target) -> str:
+        """The step that puts a model that fits into the image."""
+        from edgeimg.project import DEFAULT_FILE
+
+        project = self.config or Path(DEFAULT_FILE)
+        if not project.exists():
+            return options.command_line("init", self._board_flags(target) | {"--model": file})
+        gen = options.command_line("gen", {"-c": self.config, "--out": self.trees})
+        return f"list {file} under 'models' in {project}, and run {gen}"
+
+    def _board_flags(self, target: Target) -> dict[str, object]:
+        release = target.release if self.release else None
+        return {"--machine": target.board, "--release": release, "-c": self.config}
+
+
+def model_and_board(*trees_aliases: str) -> Callable[[options.F], options.F]:
+    """Gives a command its `flags`. Only one without `--output` can have gen's name, `--out`."""
+    return options.grouped(
+        "flags",
+        ModelFlags,
+        click.argument("file", type=options.PATH),
+        flag("-m --machine NAME", "The board.", options.BOARD),
+        flag(
+            "--release NAME",
+            "Its BSP release. Default: the one that gen would use.",
+            options.RELEASE,
+        ),
+        options.config,
+        click.option(
+            "--trees",
+            *trees_aliases,
+            type=options.PATH,
+            default=options.DEFAULT_OUT,
+            metavar="DIR",
+            help="The --out of gen, where a board's tree keeps its release. Default: generated.",
+        ),
+        options.json_flag,
+    )

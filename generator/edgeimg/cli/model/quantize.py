@@ -1,0 +1,123 @@
+"""`edgeimg model quantize`"""
+
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from edgeimg.catalog.model_rules import SCHEMES
+from edgeimg.cli.common import options, output
+from edgeimg.cli.common.options import flag
+from edgeimg.cli.model import report
+from edgeimg.cli.model.flags import ModelFlags, model_and_board, output_and_timeout
+from edgeimg.models.reading import read_model
+
+if TYPE_CHECKING:
+    from edgeimg.models.quantizing import Quantized
+
+
+def _numbers(_: click.Context, flag: click.Parameter, text: str | None) -> tuple[float, ...] | None:
+    if text is None:
+        return None
+    try:
+        values = tuple(map(float, text.split(",")))
+    except ValueError:
+        raise click.BadParameter("write one number, or three with commas between them.") from None
+    if not all(map(math.isfinite, values)) or (flag.name == "std" and min(values) <= 0):
+        raise click.BadParameter("the numbers must be finite, and those of --std above 0.")
+    return values
+
+
+@click.command(
+    "quantize",
+    epilog="Example: edgeimg model quantize net.tflite -m imx93-frdm --calibration x.npy",
+)
+@model_and_board()
+@flag(
+    "--calibration PATH",
+    "Real inputs: a .npy or .npz file, or a directory of images.",
+    required=True,
+)
+@click.option(
+    "--scheme",
+    type=click.Choice(SCHEMES, case_sensitive=False),
+    help="Default: what the board wants.",
+)
+@flag(
+    "--samples N",
+    "Use at most N, evenly spaced. Default: 200.",
+    click.IntRange(1, 100_000),
+    name="limit",
+)
+@flag(
+    "--mean M[,M,M]",
+    "An image's pixel, 0 to 255, becomes (pixel - M) / S. Default: 0.",
+    callback=_numbers,
+)
+@flag("--std S[,S,S]", "See --mean. Default: 255.", callback=_numbers)
+@output_and_timeout
+def command(
+    calibration: Path,
+    scheme: str | None,
+    limit: int | None,
+    mean: tuple[float, ...] | None,
+    std: tuple[float, ...] | None,
+    destination: Path | None,
+    timeout: float | None,
+    flags: ModelFlags,
+) -> int:
+    """Turn a float model into an 8-bit one, and report how far its outputs moved."""
+    from edgeimg.models.quantizing import DEFAULT_SECONDS, Calibration
+    from edgeimg.models.saving import save_quantized
+
+    target = flags.target()
+    wanted = scheme or target
+    if not wanted:
+        raise click.UsageError("Give --machine or --scheme.")
+    default = Calibration(calibration)
+    written, scheme, result, warnings = save_quantized(
+        read_model(flags.file, [target] if target else []),
+        wanted,
+        Calibration(calibration, limit or default.limit, mean or default.mean, std or default.std),
+        destination,
+        scaling_given=bool(mean or std),
+        seconds=timeout * 60 if timeout else DEFAULT_SECONDS,
+    )
+
+    output.faults("warning", warnings)
+    if not flags.as_json:
+        _show(written, result)
+    facts = {
+        "file": str(flags.file),
+        "output": str(written),
+        "scheme": scheme,
+        "samples": result.samples,
+        "input_range": result.input_range,
+        "drift": [drift._asdict() for drift in result.drift],
+        "warnings": output.faults_as_json(warnings),
+        **report.model_json(result.model),
+    }
+    advice = options.command_line("model inspect", {"--all": True}, written)
+    return report.finish(flags, facts, written, result.model, target, advice)
+
+
+def _show(destination: Path, result: "Quantized") -> None:
+    low, high = result.input_range
+    output.say(
+        f"{destination}: {result.model.quantization}, "
+        f"from {result.samples} samples with values from {low:.4g} to {high:.4g}"
+    )
+    output.table(report.tensor_rows(result.model), "  ")
+    output.say("\nHow far the outputs moved on those samples:")
+    rows = [
+        (
+            drift.name,
+            *(f"{value:.3g}" for value in (drift.span, drift.largest_error, drift.mean_error)),
+            "-" if drift.snr_db is None else f"{drift.snr_db:.1f} dB",
+            "-" if drift.same_top_class is None else f"{drift.same_top_class:.0%}",
+        )
+        for drift in result.drift
+    ]
+    heads = ("OUTPUT", "SPAN", "LARGEST ERROR", "MEAN ERROR", "SIGNAL TO NOISE", "SAME TOP CLASS")
+    output.table([heads, *rows], "  ")

@@ -1,0 +1,137 @@
+"""A model and its fit, as JSON and as text."""
+
+from collections import Counter
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from edgeimg.cli.common import output
+from edgeimg.cli.model.flags import ModelFlags
+from edgeimg.models.fitting import Fit, fit_model
+from edgeimg.models.formats import format_named
+from edgeimg.models.graph import Model, Tensor, shape_text
+from edgeimg.models.target import Target
+
+
+def _tensor_json(tensor: Tensor) -> dict[str, Any]:
+    return {key: getattr(tensor, key) for key in ("name", "type", "shape", "scale", "zero_point")}
+
+
+def _operators(model: Model) -> list[dict[str, Any]]:
+    counts = Counter((op.name, op.version, op.custom) for op in model.operators)
+    return [
+        {"name": name, "version": version, "custom": custom, "count": count}
+        for (name, version, custom), count in counts.most_common()
+    ]
+
+
+def model_json(model: Model) -> dict[str, Any]:
+    return {
+        "format": model.format,
+        "size": model.size,
+        "quantization": model.quantization,
+        "compiled_for": model.compiled_for,
+        "compiler_version": model.compiler_version,
+        "opset": model.opset,
+        "macs": model.macs,
+        "inputs": list(map(_tensor_json, model.inputs)),
+        "outputs": list(map(_tensor_json, model.outputs)),
+        "operators": _operators(model),
+    }
+
+
+def fit_json(target: Target, fit: Fit, next_command: str | None) -> dict[str, Any]:
+    return {
+        "machine": target.board,
+        "release": target.release,
+        "status": fit.status,
+        "engine": fit.engine,
+        "accelerator": fit.accelerator.name if fit.accelerator else None,
+        "reasons": fit.reasons,
+        "not_known": fit.not_known,
+        "cpu_operators": [asdict(row) for row in fit.on_cpu],
+        "cpu_share": fit.cpu_share,
+        "next": next_command,
+    }
+
+
+def _amount(number: int, unit: str = "") -> str:
+    for power, prefix in ((9, "G"), (6, "M"), (3, "k")):
+        if 10**power <= number < 10**18:
+            return f"{number / 10**power:.1f} {prefix}{unit}"
+    return f"{number} {unit}".strip()
+
+
+def tensor_rows(model: Model) -> list[tuple[str, str]]:
+    rows = []
+    for kind, tensors in (("input", model.inputs), ("output", model.outputs)):
+        for tensor in tensors:
+            text = f"{tensor.name}: {tensor.type} {shape_text(tensor.shape)}"
+            if tensor.scale is not None:
+                text += f", scale {tensor.scale:.6g}, zero point {tensor.zero_point}"
+            rows.append((kind, text))
+    return rows
+
+
+def show_model(model: Model) -> None:
+    title = format_named(model.format).title
+    opset = f", operator set {model.opset}" if model.opset else ""
+    output.say(f"{model.path}: {title}{opset}, {_amount(model.size, 'B')}")
+    made_by = f", by version {model.compiler_version}" if model.compiler_version else ""
+    rows = [
+        ("quantization", model.quantization),
+        ("compiled for", f"{model.compiled_for or 'nothing'}{made_by}"),
+        ("MACs", "not known" if model.macs is None else _amount(model.macs)),
+        *tensor_rows(model),
+    ]
+    for index, row in enumerate(_operators(model)):
+        version = "(custom)" if row["custom"] else "" if model.opset else f"v{row['version']}"
+        rows.append(("" if index else "operators", f"{row['count']:>3} {row['name']} {version}"))
+    output.table(rows, "  ")
+
+
+def show_fit(target: Target, fit: Fit, next_step: str | None) -> None:
+    engine = f", on the {fit.engine.upper()}" if fit.engine else ""
+    output.say(f"\n{target.board} on {target.release}: {output.label(fit.status)}{engine}")
+    for reason in fit.reasons:
+        output.say(f"  {reason}")
+    if fit.on_cpu:
+        rows = [
+            (f"{row.count} {row.name}", _cost(row.macs, row.share), row.reason)
+            for row in fit.on_cpu
+        ]
+        output.table([("ON THE CPU", "MACS", "WHY"), *rows], "    ")
+    for doubt in fit.not_known:
+        output.say(f"  Not known: {doubt}")
+    if next_step:
+        output.next_step(next_step)
+
+
+def _cost(macs: int | None, share: float | None) -> str:
+    if share is not None:
+        return f"{share:.1%}"
+    return _amount(macs) if macs else "not known"
+
+
+def finish(
+    flags: ModelFlags,
+    facts: dict[str, Any],
+    file: Path,
+    model: Model,
+    target: Target | None,
+    advice: str,
+) -> int:
+    """End a report with the fit, or with `advice` if there is no board, and give the exit code."""
+    if not target:
+        if flags.as_json:
+            output.report(facts)
+        else:
+            output.next_step(advice)
+        return 0
+    fit = fit_model(model, target)
+    step = flags.next_command(file, target, fit)
+    if flags.as_json:
+        output.report({**facts, "fit": fit_json(target, fit, step)})
+    else:
+        show_fit(target, fit, step or (flags.into_image(file, target) if fit.fits else None))
+    return 0 if fit.fits else 1

@@ -1,0 +1,113 @@
+"""Copies the files that differ, notes that the image is no longer the build, restarts services."""
+
+import contextlib
+import json
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import PurePosixPath
+
+from edgeimg.board.identity import DEPLOYED, tagged
+from edgeimg.board.session import Session
+from edgeimg.deployment import payload
+from edgeimg.deployment.payload import BoardFile
+from edgeimg.errors import EdgeimgError, Fault, HostError, Rejected
+from edgeimg.plan.plan import Plan
+
+SETTLE_SECONDS = 2  # a program that cannot start has ended by then
+_DISK_SECONDS = 300
+_RESTART_SECONDS = 120
+_PACKAGES = "python3 -c \"import sysconfig; print(sysconfig.get_path('purelib'))\""
+
+
+def architecture(session: Session) -> bytes:
+    start = bytearray()
+    session.board.check("dd if=/bin/sh bs=20 count=1", "read /bin/sh", on_stdout=start.extend)
+    return payload.architecture_of(bytes(start))
+
+
+def python_modules(session: Session, plan: Plan) -> Iterator[BoardFile]:
+    """The Python sources whose package the image has installed, so not tests or setup.py."""
+    if not (sources := {file.path: file for file in payload.python_sources(plan)}):
+        return
+    tops = shlex.join({PurePosixPath(path).parts[0] for path in sources})
+    script = f'site=$({_PACKAGES}) && cd "$site" && pwd && ls -d -- {tops}'
+    directory, *installed = session.run(script).stdout.splitlines() or [""]
+    for path, file in sources.items():
+        if PurePosixPath(path).parts[0] in installed:
+            yield file._replace(path=f"{directory}/{path}")
+
+
+def differing(session: Session, items: Sequence[BoardFile]) -> list[BoardFile]:
+    script = f"""for file in {shlex.join(item.path for item in items)}; do
+    sum=$(sha256sum <"$file") && echo "${{sum%% *}} $file"
+done"""
+    on_board = set(tagged(session.run(script, seconds=_DISK_SECONDS).stdout))
+    return [item for item in items if (item.sha256, item.path) not in on_board]
+
+
+def make_writable(session: Session, plan: Plan) -> bool:
+    """Make /usr writable, and return whether what is written there is lost at the next boot."""
+    probe = "touch /usr/share/.edgeimg && rm /usr/share/.edgeimg"
+    done, command = session.run(probe, root=True), plan.release.unlock
+    if done.status and not command:
+        message = f"cannot write to /usr: {done.stderr.strip()}"
+        fix = "run 'mount -o remount,rw /' there, if the image allows it"
+        raise HostError(Fault(message, fix, session.board.where))
+    if done.status:
+        session.board.check(f"{command} && {probe}", "make /usr writable", root=True)
+    return bool(command)
+
+
+def record_of(items: Sequence[BoardFile], earlier: Iterable[str]) -> BoardFile:
+    """The file that tells `validate` which files of the image have been replaced."""
+    paths = sorted({*earlier, *(item.path for item in items)})
+    return BoardFile(DEPLOYED, json.dumps({"version": 1, "paths": paths}).encode(), 0o644)
+
+
+def copy(session: Session, items: Sequence[BoardFile], *, root: bool) -> None:
+    """Copy the files. All are whole on the board before any replaces an old one."""
+    board, drafts, moves = session.board, [], []
+    try:
+        for item in items:
+            path, draft = shlex.quote(item.path), shlex.quote(f"{item.path}.edgeimg-new")
+            drafts.append(draft)
+            moves.append(f"chmod {item.mode:o} {draft} && mv -f {draft} {path}")
+            directory = shlex.quote(str(PurePosixPath(item.path).parent))
+            store = f"""[ ! -d {path} ] || {{ echo it is a directory >&2; exit 1; }}
+umask 022 && mkdir -p {directory} && cat >{draft} && sha256sum <{draft}"""
+            session.hold(_DISK_SECONDS)
+            doing = f"write {item.path}"
+            digest = board.check(store, doing, seconds=_DISK_SECONDS, root=root, stdin=[item.data])
+            if not digest.startswith(item.sha256):
+                message = f"the copy of {item.path} differs from the original"
+                raise HostError(Fault(message, "check the board's medium", board.where))
+        script = " && ".join([*moves, "sync"])
+        board.check(script, "put the files in place", seconds=_DISK_SECONDS, root=root)
+    except BaseException:
+        with contextlib.suppress(EdgeimgError):
+            board.run(f"rm -f {' '.join(drafts)}", root=root)
+        raise
+
+
+def restart(session: Session, units: Sequence[str]) -> None:
+    """Restart the units. A crashing one is active now and then, so its pid must stay the same."""
+    names = shlex.join(units)
+    script = f"""
+systemctl reset-failed {names}
+systemctl restart {names}
+for unit in {names}; do echo "$unit $(systemctl show --value -p MainPID "$unit")"; done
+sleep {SETTLE_SECONDS}
+for unit in {names}; do
+    systemctl is-active -q "$unit" && echo "$unit $(systemctl show --value -p MainPID "$unit")"
+done"""
+    lines = list(tagged(session.run(script, seconds=_RESTART_SECONDS, root=True).stdout))
+    faults = []
+    for unit in units:
+        pids = [pid for name, pid in lines if name == unit]
+        if len(pids) != 2 or pids[0] != pids[1]:
+            tail = f"journalctl --no-pager -o cat -n 6 -u {shlex.quote(unit)}"
+            log = session.run(tail, root=True).stdout.strip().replace("\n", "\n    ")
+            message = f"the files are in place, but {unit} does not stay up:\n    {log}"
+            faults.append(Fault(message.strip(), "fix it, and deploy again", session.board.where))
+    if faults:
+        raise Rejected(*faults)

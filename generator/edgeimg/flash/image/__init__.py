@@ -1,0 +1,1 @@
+"""Reads a disk image: its compression, its block map and its partitions."""

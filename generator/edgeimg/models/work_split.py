@@ -1,0 +1,119 @@
+"""Which of a model's operators an accelerator takes, and which stay on the CPU."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from edgeimg.catalog.model_rules import Limit, ModelRules
+from edgeimg.models.graph import Model, Operator, Tensor, count_layers, total_macs
+from edgeimg.models.measures import excess
+from edgeimg.util.text import unique
+
+_Step = tuple[Operator, tuple[Tensor, ...], tuple[Tensor, ...]]  # from these tensors to those
+
+
+@dataclass(frozen=True)
+class CpuOperators:
+    """The operators of one name that stay on the CPU for one reason."""
+
+    name: str
+    count: int
+    macs: int | None
+    share: float | None  # of the model's MACs
+    reason: str
+    source: str | None
+
+
+class CpuReason(NamedTuple):
+    reason: str
+    source: str | None = None
+
+
+class WorkSplit(NamedTuple):
+    model: Model
+    taken: tuple[Operator, ...]
+    refused: dict[Operator, CpuReason]
+    doubts: tuple[str, ...] = ()
+
+    @property
+    def cpu_share(self) -> float | None:
+        return self._share(total_macs(self.refused))
+
+    @property
+    def is_accelerated(self) -> bool:
+        """Whether the accelerator does at least half of the work, as far as can be told."""
+        model = self.model
+        if model.macs and self.cpu_share is not None:
+            return self.cpu_share <= 0.5
+        # Where the MACs are open or there are none, the number of layers stands in.
+        on_cpu = count_layers(self.refused)
+        if model.compiled_for:
+            return model.layers is None or 2 * on_cpu <= model.layers
+        return bool(self.taken) and count_layers(self.taken) >= on_cpu
+
+    def _share(self, macs: int | None) -> float | None:
+        if macs == 0:
+            return 0.0
+        return min(macs / self.model.macs, 1.0) if macs and self.model.macs else None
+
+    def on_cpu(self) -> tuple[CpuOperators, ...]:
+        groups: dict[tuple[str, CpuReason], list[Operator]] = {}
+        for operator, reason in self.refused.items():
+            groups.setdefault((operator.name, reason), []).append(operator)
+        rows = (
+            CpuOperators(name, len(group), total_macs(group), self._share(total_macs(group)), *why)
+            for (name, why), group in groups.items()
+        )
+        return tuple(sorted(rows, key=lambda row: -(row.macs or 0)))
+
+    def in_the_middle(self) -> list[Operator]:
+        """The operators on the CPU that have accelerated ones both before and after them."""
+        after = self._reached((op, op.inputs, op.outputs) for op in self.model.operators)
+        before = self._reached((op, op.outputs, op.inputs) for op in self.model.operators[::-1])
+        return [operator for operator in self.refused if operator in after and operator in before]
+
+    def _reached(self, steps: Iterable[_Step]) -> set[Operator]:
+        operators, tensors = set(self.taken), set[Tensor]()
+        for operator, sources, results in steps:
+            if operator in operators or not tensors.isdisjoint(sources):
+                operators.add(operator)
+                tensors.update(tensor for tensor in results if not tensor.constant)
+        return operators
+
+
+def predict_split(model: Model, rules: ModelRules) -> WorkSplit:
+    """How the rules expect a model that is not compiled to be split."""
+    taken: list[Operator] = []
+    refused: dict[Operator, CpuReason] = {}
+    doubts: list[str] = []
+    accelerated, handed_back = set[Tensor](), set[Tensor]()
+    for operator in model.operators:
+        if not operator.custom and all(tensor.constant for tensor in operator.inputs):
+            continue  # it unpacks weights, once
+        exceeded = list(_exceeded(rules, operator))
+        reason = next((reason for limit, reason in exceeded if limit.certain), None)
+        if not reason and rules.one_partition and not handed_back.isdisjoint(operator.inputs):
+            reason = CpuReason("it follows an operator on the CPU, and the graph is cut only once")
+        if reason:
+            refused[operator] = reason
+            if any(tensor in accelerated or tensor in handed_back for tensor in operator.inputs):
+                handed_back.update(operator.outputs)
+        else:
+            taken.append(operator)
+            accelerated.update(operator.outputs)
+            doubts += [f"{operator.name}: {doubt.reason}." for _, doubt in exceeded]
+    return WorkSplit(model, tuple(taken), refused, unique(doubts))
+
+
+def _exceeded(rules: ModelRules, operator: Operator) -> Iterator[tuple[Limit, CpuReason]]:
+    for limit in rules.limits:
+        if (value := excess(limit, operator)) is not None:
+            detail = "" if limit.measure in ("operator", "origin") else f" (here: {value})"
+            yield limit, CpuReason(limit.why + detail, limit.source)
+
+
+def compiled_split(model: Model) -> WorkSplit:
+    """How a compiler has split a model."""
+    taken = tuple(operator for operator in model.operators if operator.compiled)
+    left = (operator for operator in model.operators if not operator.compiled)
+    return WorkSplit(model, taken, dict.fromkeys(left, CpuReason("the compiler left it there")))

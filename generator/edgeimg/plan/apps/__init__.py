@@ -1,0 +1,1 @@
+"""Plans the recipes and services of the project's applications."""

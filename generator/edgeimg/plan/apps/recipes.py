@@ -1,0 +1,234 @@
+"""A project's applications as recipes, services and entries of the manifest."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from edgeimg.artefacts.lock import LockedApp
+from edgeimg.artefacts.manifest import AppFacts, VariableCheck
+from edgeimg.errors import Fault, InputError, quote
+from edgeimg.plan import license_names
+from edgeimg.plan.apps.pins import Pins
+from edgeimg.plan.apps.source_info import Source, SourceInfo
+from edgeimg.plan.product.rootfs_files import refuse_lost_path
+from edgeimg.plan.product.source_files import named_by, read_directory
+from edgeimg.plan.selection import Selection
+from edgeimg.project import Project
+from edgeimg.project.apps import AppEntry, Service
+from edgeimg.util.paths import display_path
+from edgeimg.util.text import Names, unique
+
+# OE-Core's weston.socket listens here, and lets the group wayland in.
+_WAYLAND = {"GDK_BACKEND": "wayland", "WAYLAND_DISPLAY": "/run/wayland-0"}
+_WAYLAND_GROUPS = ("render", "video", "wayland")
+_MAX_USER_LENGTH = 31
+
+
+class Unit(NamedTuple):
+    """A systemd service."""
+
+    name: str
+    command: Names
+    environment: Mapping[str, str]
+    user: str
+    is_new_user: bool
+    groups: Names
+
+
+class ShippedApp(NamedTuple):
+    """One application's recipe."""
+
+    name: str
+    recipe: str
+    entry: AppEntry
+    source: SourceInfo
+    locked: LockedApp | None  # None for a local source
+    files: Mapping[str, bytes]  # a local source's, by their path in it
+    scripts: Names  # those of them that must be executable
+    folder: str
+    depends: Names
+    packages: Names
+    programs: Names
+    unit: Unit | None
+
+    @property
+    def src_uri(self) -> str:
+        if not self.locked:
+            return "file://source"
+        protocol, has_scheme, address = self.locked.url.partition("://")
+        if not has_scheme:  # user@host:path
+            protocol, address = "ssh", re.sub(":/?", "/", protocol, count=1)
+        fetcher = "gitsm" if self.locked.has_submodules else "git"
+        branch = f"branch={self.entry.branch}" if self.entry.branch else "nobranch=1"
+        return f"{fetcher}://{address};protocol={protocol};{branch}"
+
+    @property
+    def facts(self) -> AppFacts:
+        """Its entry in the manifest."""
+        return {
+            "name": self.name,
+            "recipe": self.recipe,
+            "programs": self.programs,
+            "service": self.unit.name if self.unit else None,
+            "user": self.unit.user if self.unit else None,
+            "graphical": bool(self.entry.graphical),
+            "url": self.entry.url,
+            "commit": self.locked.commit if self.locked else None,
+            "sha256": None if self.locked else _content_hash(self.files),
+        }
+
+
+def plan_app(project: Project, selection: Selection, pins: Pins, entry: AppEntry) -> ShippedApp:
+    _refuse_unclear_source(entry)
+    license_names.refuse_unknown(entry.license or "", entry.where("license"))
+    named = entry.programs or (entry.name,)
+    programs = unique(str(PurePosixPath("/usr/bin", program)) for program in named)
+    for program in programs:
+        refuse_lost_path(program, selection, entry.where("programs"))
+    unit = _unit(f"{project.name}-{entry.slug}", entry, selection, programs[0])
+
+    files: dict[str, bytes] = {}
+    locked = pins.pin(selection.board_name, entry) if entry.url else None
+    if locked:
+        found = SourceInfo(locked.build_class, locked.license_file, locked.license_md5)
+    else:
+        directory = project.path(str(entry.path))
+        with named_by("path", entry.where("path")):
+            files = read_directory(directory)
+        source = Source(entry, display_path(directory), files.get)
+        found = source.info()
+        if "setuptools" in found.build_class and not selection.release.reads_project_table:
+            _refuse_project_table(source, selection.release_name)
+    if entry.options and not found.is_compiled:
+        message = f"'options' are for CMake and Meson, and {entry.name} is a Python package"
+        raise InputError(Fault(message, "take them out", entry.where("options")))
+
+    depends, packages = _dependencies(entry, selection, found.is_compiled)
+    return ShippedApp(
+        name=entry.name,
+        recipe=f"{project.name}-{entry.slug}-app",
+        entry=entry,
+        source=found,
+        locked=locked,
+        files=files,
+        scripts=_scripts(entry, files),
+        folder=str(PurePosixPath(entry.folder or ".")),
+        depends=depends,
+        packages=packages,
+        programs=programs,
+        unit=unit,
+    )
+
+
+def app_checks(app: ShippedApp) -> Iterator[VariableCheck]:
+    """What `check` must find in the application's recipe."""
+    label = f"app:{app.name}"
+    if app.locked:
+        yield VariableCheck(f"{label}:commit", app.recipe, "SRCREV", (app.locked.commit,))
+    if app.depends:
+        yield VariableCheck(f"{label}:depends", app.recipe, "DEPENDS", app.depends)
+    if app.unit:
+        variable = "VIRTUAL-RUNTIME_init_manager"
+        yield VariableCheck(f"{label}:init", app.recipe, variable, ("systemd",))
+        variable = f"SYSTEMD_SERVICE:{app.recipe}"
+        yield VariableCheck(f"{label}:service", app.recipe, variable, (app.unit.name,))
+    if app.unit and app.entry.graphical:
+        units = ("weston.service", "weston.socket")
+        yield VariableCheck(f"{label}:session", "weston-init", "SYSTEMD_SERVICE:weston-init", units)
+
+
+def _refuse_unclear_source(entry: AppEntry) -> None:
+    refs = entry.refs
+    if bool(entry.path) == bool(entry.url):
+        message = f"the application {entry.name} needs exactly one of 'path' and 'url'"
+        fault = Fault(message, "give one, or use a name from the top of the file", entry.where())
+    elif entry.path and refs:
+        fault = Fault(f"'{refs[0]}' does not go with 'path'", "take it out", entry.where(refs[0]))
+    elif entry.url and not refs:
+        fix = "add 'branch:', 'tag:' or 'commit:'"
+        fault = Fault(f"{entry.name} is not pinned", fix, entry.where("url"))
+    elif entry.tag and len(refs) > 1:
+        other = next(ref for ref in refs if ref != "tag")
+        fault = Fault(f"{entry.name} has both a tag and a {other}", "keep one", entry.where("tag"))
+    else:
+        return
+    raise InputError(fault)
+
+
+def _refuse_project_table(source: Source, release: str) -> None:
+    """Refuse what an old setuptools would build as an empty package called UNKNOWN."""
+    setup_files = (source.build_file(name) or b"" for name in ("setup.py", "setup.cfg"))
+    if "project" in source.pyproject() and not any(b"name" in text for text in setup_files):
+        message = f"the setuptools of {release} cannot read [project]"
+        fix = f"give {source.entry.name} a setup.cfg, or the build-backend flit_core.buildapi"
+        raise InputError(Fault(message, fix, source.entry.where("path")))
+
+
+def _dependencies(entry: AppEntry, selection: Selection, is_compiled: bool) -> tuple[Names, Names]:
+    """The recipe's DEPENDS and RDEPENDS. Packaging finds linked libraries by itself."""
+    depends, packages = list(entry.depends), list(entry.packages)
+    for name in entry.runtimes:
+        runtime, where = selection.runtimes.get(name.lower()), entry.where("runtimes")
+        if not runtime:
+            continue  # the selection has the fault
+        if selection.release.container:
+            message = f"on {selection.release_name}, {name} is in a container and not in the image"
+            fix = f"put {entry.name} into that container, and 'remove' it for this board"
+            raise InputError(Fault(message, fix, where))
+        if is_compiled and not runtime.headers:
+            message = f"{selection.release_name} has no headers of {name} to build against"
+            raise InputError(Fault(message, "name your own recipe under 'depends'", where))
+        if is_compiled:
+            depends += runtime.headers
+        else:
+            packages += runtime.packages
+    if entry.graphical and entry.service:
+        packages.append("weston-init")
+    return tuple(sorted(set(depends))), tuple(sorted(set(packages)))
+
+
+def _unit(name: str, entry: AppEntry, selection: Selection, program: str) -> Unit | None:
+    service, account = entry.service, selection.release.account
+    if not isinstance(service, Service):
+        return None
+    existing = ("root", account.user) if account else ("root",)
+    user = service.user or (account.user if account else name[:_MAX_USER_LENGTH].rstrip("-"))
+    if account and user not in existing:
+        message = f"{selection.release_name} has a fixed table of users, without {quote(user)}"
+        fix = f"leave 'user' out, to run as {account.user}"
+        raise InputError(Fault(message, fix, entry.where("service")))
+    groups, environment = set(service.groups), dict[str, str]()
+    for accelerator in selection.accelerators.values():
+        groups.add(accelerator.group)
+        environment.update(accelerator.environment)
+    environment["HOME"] = f"/var/lib/{name}"
+    if entry.graphical:
+        groups.update(_WAYLAND_GROUPS)
+        environment.update(_WAYLAND, XDG_RUNTIME_DIR=f"/run/{name}")
+    return Unit(
+        name=f"{name}.service",
+        command=(program, *service.arguments),
+        environment=dict(sorted({**environment, **service.environment}.items())),
+        user=user,
+        is_new_user=user not in existing,
+        groups=tuple(sorted(groups)),
+    )
+
+
+def _scripts(entry: AppEntry, files: Mapping[str, bytes]) -> Names:
+    """The files that start with #!. Modes cannot tell, as not every checkout keeps them."""
+    scripts = tuple(name for name, data in files.items() if data.startswith((b"#!/", b"#! /")))
+    for name in scripts:
+        if not re.fullmatch(r"[\w.+@/-]+", name):
+            message = f"BitBake cannot use the name of the script {quote(name)}"
+            fix = "use only letters, digits and . _ + @ -"
+            raise InputError(Fault(message, fix, entry.where("path")))
+    return scripts
+
+
+def _content_hash(files: Mapping[str, bytes]) -> str:
+    """The digest of what sha256sum prints for the files, in the order of their names."""
+    lines = (f"{hashlib.sha256(files[name]).hexdigest()}  {name}\n" for name in sorted(files))
+    return hashlib.sha256("".join(lines).encode()).hexdigest()

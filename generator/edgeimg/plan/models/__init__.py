@@ -1,0 +1,1 @@
+"""Plans where each of the project's models runs, and its recipe."""

@@ -1,0 +1,256 @@
+"""Turns a project file and the chosen boards into Plans, or into every fault at once."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from edgeimg.artefacts import lock
+from edgeimg.artefacts import manifest as manifests
+from edgeimg.artefacts.manifest import AcceleratorFacts, Manifest, RuntimeFacts
+from edgeimg.catalog.loader import look_up
+from edgeimg.errors import Fault, HostError, InputError, Rejected, collecting
+from edgeimg.plan import advice, expectations, image_contents
+from edgeimg.plan.appends import plan_appends
+from edgeimg.plan.apps.pins import Pins
+from edgeimg.plan.apps.recipes import plan_app
+from edgeimg.plan.kas_paths import bitbake_path, kas_root
+from edgeimg.plan.layer_stack import plan_stack
+from edgeimg.plan.plan import Plan, ShippedModel
+from edgeimg.plan.product.planner import plan_product
+from edgeimg.plan.product.source_files import named_by
+from edgeimg.plan.resolve import listed_boards, resolve_board
+from edgeimg.plan.selection import Selection
+from edgeimg.project import Project, read_project
+from edgeimg.project.merge import unmatched_removals
+from edgeimg.project.ssh_keys import read_public_keys
+from edgeimg.schema.document import where_of
+from edgeimg.util.exports import exported
+from edgeimg.util.paths import StrPath, optional_path, real_path
+from edgeimg.util.text import Names, unique
+
+T = TypeVar("T")
+
+
+class _Errors:
+    """The errors of planning, gathered so that one run reports them all."""
+
+    def __init__(self) -> None:
+        self.faults: list[Fault] = []  # those of bad input
+        self._others: list[Rejected | HostError] = []
+
+    def plan_each(self, plan_one: Callable[[Any], T], entries: Iterable[Any]) -> Iterator[T]:
+        for entry in entries:
+            try:
+                yield plan_one(entry)
+            except InputError as error:
+                self.faults += error.faults
+            except (Rejected, HostError) as error:
+                self._others.append(error)
+
+    def raise_any(self) -> None:
+        """Bad input hides the other errors, and a rejection wins over a failure of the host."""
+        if self.faults:
+            raise InputError(*sorted(dict.fromkeys(self.faults), key=_position))
+        if self._others:
+            is_rejected = any(isinstance(error, Rejected) for error in self._others)
+            faults = dict.fromkeys(fault for error in self._others for fault in error.faults)
+            raise Rejected(*faults) if is_rejected else HostError(*faults)
+
+
+def _position(fault: Fault) -> tuple[str, int]:
+    return (fault.where.file, fault.where.line or 0) if fault.where else ("", 0)
+
+
+@exported
+def make_plans(
+    project_file: StrPath | None = None,
+    machines: Sequence[str] = (),
+    *,
+    all_machines: bool = False,
+    release: str | None = None,
+    accept_licenses: Sequence[str] = (),
+    out: StrPath = Path("generated"),
+    compile_models: bool = True,
+    use_network: bool | None = None,
+    update: Sequence[str] = (),
+) -> list[Plan]:
+    """A Plan for each of `machines`, or for each of the project's boards. Nothing is written.
+
+    `project_file` defaults to ./edgeimg.yaml, if that exists. The other arguments win over it.
+    Without `compile_models`, a model that the lock and the tree lack is planned as uncompiled.
+    Without `use_network`, which defaults to `compile_models`, an application that the lock does
+    not pin is refused. Those named in `update` move on to where their branch or tag is now.
+    """
+    errors = _Errors()
+    faults = errors.faults
+    project = read_project(optional_path(project_file), faults)
+    accepted = (*project.shared.accept_licenses, *accept_licenses)
+    project = replace(project, shared=replace(project.shared, accept_licenses=accepted))
+    names = _board_names(project, machines, all_machines, faults)
+    use_network = compile_models if use_network is None else use_network
+    pins = Pins(project.lock_file, _apps_to_update(project, update, faults), use_network)
+    plans = []
+    for name in names:
+        with collecting(faults):
+            selection = resolve_board(project, name, release, Path(out), faults)
+            tree = real_path(Path(out, name))
+            plans.append(_plan(project, selection, tree, pins, compile_models, errors))
+    errors.raise_any()
+    return plans
+
+
+def _board_names(
+    project: Project, machines: Sequence[str], all_machines: bool, faults: list[Fault]
+) -> Names:
+    names = list(listed_boards(project, faults))
+    if machines:
+        names = []
+        for typed in machines:
+            with collecting(faults):
+                names.append(project.catalog.board_name(typed))
+    elif all_machines and not project.machines:
+        names = project.catalog.board_names()
+    if not (names or faults):
+        fix = "pass --machine NAME, or run 'edgeimg init'; 'edgeimg machines' lists the boards"
+        faults.append(Fault("no board is named", fix))
+    return unique(names)
+
+
+def _apps_to_update(project: Project, update: Sequence[str], faults: list[Fault]) -> set[str]:
+    apps = (app for settings in project.all_settings for app in settings.apps)
+    names = unique(app.name for app in apps if app.branch or app.tag)
+    found = set()
+    for typed in update:
+        with collecting(faults):
+            kind = "application on a branch or tag called"
+            found.add(look_up(typed, names, kind, "the project").lower())
+    return found
+
+
+def _plan(
+    project: Project, selection: Selection, tree: Path, pins: Pins, compiles: bool, errors: _Errors
+) -> Plan:
+    settings, release, board = selection.settings, selection.release, selection.board
+    layer, root, faults = tree / f"meta-{project.name}", kas_root(tree), errors.faults
+    apps = tuple(errors.plan_each(partial(plan_app, project, selection, pins), settings.apps))
+    product = plan_product(project, selection, apps, root, faults)
+    for program in settings.compilers:
+        with collecting(faults):
+            look_up(program, project.catalog.compiler_names(), "model compiler", "edgeimg")
+    models: tuple[ShippedModel, ...] = ()
+    if settings.models:
+        from edgeimg.plan.models.recipes import ModelPlanner  # its readers are large
+
+        locked = lock.read(project.lock_file).get(selection.board_name, lock.BoardLock())
+        # A compiler can take minutes, which a typo elsewhere in the file should not cost.
+        planner = ModelPlanner(project, selection, layer, locked, compiles and not faults)
+        models = tuple(errors.plan_each(planner.ship, settings.models))
+    stack = plan_stack(project, selection, layer, root, faults)
+    groups = image_contents.package_groups(project.name, selection, models, product.packages)
+    tools = image_contents.tool_packages(selection, models)
+    images = image_contents.images(project.name, selection, groups, tools)
+    appends = plan_appends(selection, product.kernel)
+    manifest = Manifest(
+        version=manifests.VERSION,
+        name=project.name,
+        machine=selection.board_name,
+        yocto_machine=board.yocto_machine,
+        release=selection.release_name,
+        series=release.series,
+        distro=release.distro,
+        evidence=selection.support.evidence,
+        profile=str(settings.profile),
+        base=selection.base_name,
+        user=release.account.user if release.account else "root",
+        options={name: chosen.value for name, chosen in selection.options.items()},
+        overlays=selection.overlays,
+        features=tuple(sorted(selection.features)),
+        licenses={id_: id_ in selection.accepted for id_ in sorted(selection.licenses)},
+        runtimes=_runtime_facts(selection),
+        accelerators=_accelerator_facts(selection),
+        models=tuple(model.facts for model in models),
+        container=f"{project.name}-inference" if release.container else None,
+        repos=stack.repos,
+        images=images,
+        providers=selection.providers,
+        settings=(*expectations.variable_checks(selection, images), *product.checks),
+        bbappends=tuple(append.path for append in appends),
+        apps=tuple(app.facts for app in product.apps),
+        files=tuple(file.facts for file in product.files),
+        kernel_config=dict(product.kernel.config) if product.kernel else {},
+    )
+    written = {"DL_DIR": settings.build.downloads, "SSTATE_DIR": settings.build.sstate}
+    directories = {variable: path for variable, path in written.items() if path}
+    portable = {}
+    for variable, path in directories.items():
+        if not path.startswith(("/", "~")):
+            with collecting(faults):
+                portable[variable] = bitbake_path(project.path(path), layer, where_of(path))
+    keys: list[str] = []
+    for key_file in settings.ssh_keys:
+        with collecting(faults), named_by("ssh_keys", where_of(key_file)):
+            keys += read_public_keys(project.path(key_file))
+    model_notes = (note for model in models for note in model.notes)
+    return Plan(
+        manifest=manifest,
+        selection=selection,
+        tree=tree,
+        kas_root=root,
+        project_file=project.file,
+        lock_file=project.lock_file,
+        board=board,
+        release=release,
+        accelerators=tuple(selection.accelerators.values()),
+        route=project.catalog.route(board.flash[0]) if board.flash else None,
+        layers=stack.layers,
+        checked_layers=stack.checked,
+        groups=groups,
+        tools=tools,
+        models=models,
+        product=product,
+        appends=appends,
+        settings=settings,
+        ssh_keys=unique(keys),
+        shared_folders={variable: project.path(path) for variable, path in directories.items()},
+        portable_directories=portable,
+        notes=unique([*advice.notes(selection, manifest), *model_notes, *product.notes]),
+        warnings=(
+            *advice.warnings(selection, manifest, root),
+            *(warning for model in models for warning in model.warnings),
+            *product.warnings,
+            *unmatched_removals(project),
+        ),
+    )
+
+
+def _runtime_facts(selection: Selection) -> dict[str, RuntimeFacts]:
+    return {
+        name: {
+            "version": runtime.version,
+            "python_module": runtime.python_module,
+            "benchmark": runtime.benchmark,
+            "xnnpack": selection.xnnpack.get(
+                name, runtime.xnnpack.default if runtime.xnnpack else None
+            ),
+        }
+        for name, runtime in selection.runtimes.items()
+    }
+
+
+def _accelerator_facts(selection: Selection) -> dict[str, AcceleratorFacts]:
+    return {
+        name: {
+            "engine": accelerator.engine,
+            "device": accelerator.device,
+            "group": accelerator.group,
+            "firmware": accelerator.firmware,
+            "environment": dict(accelerator.environment),
+            "idle": idle.why if (idle := selection.idle(name)) else None,
+            "delegates": {
+                runtime: delegate.library for runtime, delegate in selection.delegates(name).items()
+            },
+        }
+        for name, accelerator in selection.accelerators.items()
+    }

@@ -1,0 +1,1 @@
+"""Plans the project's own files, kernel changes and partitions."""

@@ -1,1 +1,0 @@
-"""The checks of `validate`, a module for each kind."""

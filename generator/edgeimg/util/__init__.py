@@ -1,0 +1,1 @@
+"""Paths, files, processes, text, versions and templating. Nothing here knows about boards."""

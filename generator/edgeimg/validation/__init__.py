@@ -1,0 +1,1 @@
+"""`validate` and `bench`: hold running boards to their manifests, and measure their models."""

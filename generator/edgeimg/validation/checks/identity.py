@@ -1,0 +1,76 @@
+"""`board` and `image`: it is the right board, with the image that was built."""
+
+from collections.abc import Sequence
+
+from edgeimg.artefacts import build_id, last_build
+from edgeimg.board.identity import Identity
+from edgeimg.checks import Check
+from edgeimg.errors import InputError
+from edgeimg.validation.checks import check_named
+from edgeimg.validation.subject import Subject, differences
+
+_DEPLOYABLE = {"apps", "images", "models"}
+_FLASH = "flash the last build, and check that the boot switches choose that medium"
+
+
+def board_check(identity: Identity, subjects: Sequence[Subject]) -> tuple[Subject | None, Check]:
+    """The subject that the board is, or None if it is surely none of them; and the check."""
+    check, seen = check_named("board"), ", ".join(dict.fromkeys(identity.device_tree))
+    names = identity.candidates({subject.machine: subject.plan.board for subject in subjects})
+    candidates = [subject for subject in subjects if subject.machine in names]
+    if candidates and identity.is_a(candidates[0].plan.board):
+        if len(candidates) == 1:
+            return candidates[0], check("pass", f"{names[0]}: {seen}")
+        return None, check("fail", f"It may be {' or '.join(names)}.", "name one with --machine")
+    own_file = "add one of these to 'compatible' in a board file of your own"
+    if candidates and len(subjects) == 1:
+        if not seen:
+            return subjects[0], check("unknown", "The board shows no device tree.")
+        detail = f"The board's file does not say how to know it. Its device tree says: {seen}"
+        return subjects[0], check("unknown", detail, own_file)
+    wanted = " or ".join(subject.machine for subject in subjects)
+    detail = f"This is no {wanted}. Its device tree says: {seen or 'nothing'}"
+    return None, check("fail", detail, f"check --host and --machine; or {own_file}")
+
+
+def image_check(identity: Identity, subject: Subject) -> Check:
+    check = check_named("image")
+    if subject.manifest is None:
+        return check("skip", "A stock image is held to no manifest.")
+    if not identity.manifest:
+        state = "no manifest" if identity.manifest is None else "a damaged manifest"
+        detail = f"The board has {state} in /usr/share/edgeimg, so it runs another image."
+        return check("fail", detail, f"{_FLASH}; for the vendor's image pass --stock")
+    changed = differences(subject.manifest, identity.manifest)
+    if identity.deployed is not None and set(changed) <= _DEPLOYABLE:
+        detail = f"It is no longer as it was built: deploy changed {', '.join(identity.deployed)}."
+        return check("unknown", detail, "for a release, build and flash it")
+    if changed:
+        keys = ", ".join(changed)
+        detail = f"The board's image is of another configuration. It differs in {keys}."
+        return check("fail", detail, f"build again, {_FLASH}")
+    if not (identity.stamp and identity.build_id):
+        return check("fail", "The board's image has no build id.", _FLASH)
+    found, image = identity.build_id, identity.stamp.image
+    wanted = subject.build_id or _last_build_id(subject, image)
+    if not wanted:
+        detail = f"The board runs build {found} of this configuration. No build is recorded here."
+        return check("unknown", detail, "pass --build-id, or the build's --work-dir")
+    if found != wanted:
+        detail = f"The board runs build {found} of this configuration, and not {wanted}."
+        return check("fail", detail, _FLASH)
+    return check("pass", f"{image}, build {found}")
+
+
+def _last_build_id(subject: Subject, image: str) -> str | None:
+    """The id of an image's last build. A production project may have built its other one since."""
+    try:
+        last = last_build.read(subject.build_folder)
+        if last.image == image:
+            return last.build_id
+        files = last.deploy_folder.glob(f"*{build_id.ENDING}")
+        stamps = map(build_id.read, sorted(files, key=lambda file: file.stat().st_mtime))
+    except (InputError, OSError):
+        return None
+    ids = [stamp.build_id for stamp in stamps if stamp and stamp.image == image]
+    return ids[-1] if ids else last.build_id
