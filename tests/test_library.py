@@ -94,3 +94,8 @@ def test_one_value_in_place_of_a_list_is_named(name, argument):
 def test_a_path_with_a_nul_is_an_input_error(name, path):
     with pytest.raises(edgeimg.InputError, match="NUL"):
         EXPORTS[name](path)
+
+
+def test_a_manifests_path_with_a_nul_is_an_input_error():
+    with pytest.raises(edgeimg.InputError, match="NUL"):
+        edgeimg.Manifest.read("a\0b")

@@ -167,6 +167,16 @@ def test_the_next_run_repairs_a_tree_whose_writer_was_killed(edgeimg, project, m
     assert snapshot(TREE) == snapshot("fresh/imx93-frdm")
 
 
+def test_a_damaged_manifest_that_names_its_release_is_drift_and_can_be_repaired(edgeimg):
+    edgeimg("gen", "-m", "imx93-frdm", "--release", "walnascar-6.12.49")
+    whole = manifest()
+    damaged = {key: value for key, value in whole.items() if key != "bbappends"}
+    (TREE / "manifest.json").write_text(json.dumps(damaged))
+    assert edgeimg("gen", "-m", "imx93-frdm", "--check").code == 1
+    assert edgeimg("gen", "-m", "imx93-frdm", "--force").code == 0
+    assert manifest() == whole
+
+
 def test_a_tree_keeps_its_release_until_asked(edgeimg, project):
     edgeimg("gen", "-m", "imx93-frdm", "--release", "walnascar-6.12.49")
     assert "up to date" in edgeimg("gen", "-m", "imx93-frdm").out

@@ -1,11 +1,12 @@
 """manifest.json: what must be true of a generated tree, of its build and of the board."""
 
 import json
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, TypedDict
 
 from edgeimg.schema.patterns import ID
+from edgeimg.util.exports import exported
 from edgeimg.util.json_files import JsonFormat
 from edgeimg.util.paths import StrPath
 from edgeimg.util.text import Names
@@ -153,6 +154,7 @@ class Manifest:
     kernel_config: dict[str, str] = field(default_factory=dict)  # "n" for "is not set"
 
     @staticmethod
+    @exported
     def read(path: StrPath) -> "Manifest":
         return FORMAT.read(Path(path))
 
@@ -164,8 +166,15 @@ class Manifest:
 FORMAT = JsonFormat(Manifest, "a manifest", "restore it, or run 'edgeimg gen --force'", VERSION)
 
 
+class _Release(TypedDict):
+    """All that `gen` needs of an old manifest, so that it can repair the rest."""
+
+    release: str
+
+
 def stored_release(tree: Path) -> str | None:
     """The release of the tree that is already there, if there is one."""
     fix = "restore it, or pass --release: without it the tree's release is not known"
     path = tree / FILE_NAME
-    return replace(FORMAT, fix=fix).read(path).release if path.is_file() else None
+    reader = JsonFormat(_Release, FORMAT.title, fix, VERSION)
+    return reader.read(path)["release"] if path.is_file() else None
