@@ -126,7 +126,6 @@ def test_a_bad_pattern_is_refused_with_its_line(edgeimg, log, cause):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ({"expect": "ethos"}, "did you mean 'ethosu'"),
         ({"run": 2}, "the log has 1 run, so no run 2"),
         ({"project_file": "nowhere.yaml"}, "no such file"),
     ],
@@ -134,3 +133,12 @@ def test_a_bad_pattern_is_refused_with_its_line(edgeimg, log, cause):
 def test_a_bad_argument_is_an_input_error(arguments, cause):
     with pytest.raises(InputError, match=cause):
         judge_log(ETHOS, **arguments)
+
+
+@pytest.mark.parametrize("expect", ["ethos", ""])
+def test_an_unknown_expectation_is_refused_by_the_command_and_unmet_in_the_library(edgeimg, expect):
+    assert judge_log(ETHOS, expect).ran
+    assert not judge_log(ETHOS, expect).meets(expect)
+    result = edgeimg("verdict", write(Path("run.log"), ETHOS), "--expect", expect)
+    assert result.code == 2, result.out
+    assert ("did you mean 'ethosu'" if expect else "there is no engine or delegate") in result.err

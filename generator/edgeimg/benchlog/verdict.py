@@ -54,6 +54,12 @@ class Verdict:
         return replace(self, reasons=(*self.reasons, *reasons))
 
 
+def refuse_unknown_expectation(expect: str, project_file: StrPath | None) -> None:
+    """For the command line. To `judge_log`, an unknown name is one that no run meets."""
+    delegates = project_patterns(project_file).delegates
+    refuse_unknown(expect, unique((*ENGINE.choices, *delegates)), "engine or delegate")
+
+
 @exported
 def judge_log(
     log: str,
@@ -67,8 +73,6 @@ def judge_log(
     The accelerators in the machines/ beside `project_file`, or in ./machines, add their patterns.
     """
     patterns = project_patterns(project_file)
-    if expect is not None:
-        refuse_unknown(expect, unique((*ENGINE.choices, *patterns.delegates)), "engine or delegate")
     texts = split_runs(log, [own.setting for own in patterns.logs if own.setting])
     if run and not 1 <= run <= len(texts):
         count = "1 run" if len(texts) == 1 else f"{len(texts)} runs"

@@ -7,7 +7,7 @@ import click
 
 from edgeimg.benchlog.log_text import read_log
 from edgeimg.benchlog.profile import accelerated_share, on_cpu
-from edgeimg.benchlog.verdict import Verdict, judge_log
+from edgeimg.benchlog.verdict import Verdict, judge_log, refuse_unknown_expectation
 from edgeimg.cli.common import options, output
 from edgeimg.cli.common.options import flag
 
@@ -30,6 +30,8 @@ def command(
     log: Path, expect: str | None, run: int | None, config: Path | None, as_json: bool
 ) -> int:
     """Say from a saved benchmark log whether the accelerator ran the model. - is standard input."""
+    if expect is not None:
+        refuse_unknown_expectation(expect, config)
     text = read_log(sys.stdin.buffer if str(log) == "-" else log)
     verdict = judge_log(text, expect, run, project_file=config)
     passed = verdict.meets(expect)
