@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from helpers import LAYER, TREE, manifest
+from rig.images import Disk
 from rig.vendor import commit_all, git, write
 
 NAME = os.fsdecode(b"caf\xe9")
@@ -93,3 +94,10 @@ def test_init_refuses_such_a_board_and_writes_nothing():
     write(Path(f"machines/{NAME}.yaml"), "extends: qemuarm64")
     assert "rename its file in machines/" in run("init", code=2).stderr
     assert not list(Path().glob("edgeimg.*"))
+
+
+def test_a_name_of_the_file_that_is_flashed():
+    disk = Disk()
+    done = run("flash", disk.save("raw"), "--to", f"{NAME}.img")
+    assert "Wrote and verified" in done.stdout
+    assert Path(f"{NAME}.img").read_bytes() == disk.data

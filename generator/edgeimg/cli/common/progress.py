@@ -56,7 +56,7 @@ def flash_callbacks(*, yes: bool, as_json: bool) -> Iterator[FlashCallbacks]:
 
     def show(text: str, err: bool = True) -> None:
         line.close()
-        click.echo(text, err=err)
+        (output.status if err else output.say)(text)
 
     def confirm(question: str, where: Where) -> bool:
         if not (yes or ssh.has_terminal()):
