@@ -101,3 +101,10 @@ def test_the_flag_or_the_variable_prints_it_on_stderr(edgeimg, monkeypatch, how)
     assert ran.json["version"] == 1
     assert re.search(r"(?m)^debug: .* local: status -?\d+ after [\d.]+ s: ", ran.err), ran.err
     assert "debug:" not in edgeimg("doctor").err
+
+
+def test_a_wrong_value_of_the_variable_is_named(edgeimg, monkeypatch):
+    monkeypatch.setenv("EDGEIMG_DEBUG", "2")
+    ran = edgeimg("machines")
+    assert ran.code == 2, ran.out
+    assert "EDGEIMG_DEBUG" in ran.err

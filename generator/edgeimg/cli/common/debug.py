@@ -18,8 +18,14 @@ def _start(context: click.Context, _: click.Parameter, wanted: bool) -> None:
         context.find_root().call_on_close(lambda: LOGGER.setLevel(level))
 
 
-_HELP = "Log each program and remote command. So does EDGEIMG_DEBUG=1."
-option = flag("--debug", _HELP, envvar="EDGEIMG_DEBUG", expose_value=False, callback=_start)
+option = flag(
+    "--debug",
+    "Log each program and remote command.",
+    envvar="EDGEIMG_DEBUG",
+    show_envvar=True,  # so that the error for a wrong value names the variable
+    expose_value=False,
+    callback=_start,
+)
 
 
 def accepted_by(command: click.Command) -> click.Command:
