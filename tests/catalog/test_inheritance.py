@@ -59,6 +59,16 @@ def test_a_map(text, modes):
     assert list(acme(text).boot_modes) == modes.split()
 
 
+def test_an_empty_entry_of_a_map_stays_and_a_removed_one_goes():
+    def features(text):
+        name = "scarthgap-6.6.36"
+        return own(f"bsp/{name}", f"extends: {name}\n{text}").release(name, "imx93-evk").features
+
+    assert features("")["opencv"].packages
+    assert not features("features: {opencv: }")["opencv"].packages
+    assert "opencv" not in features("features:remove: [opencv]")
+
+
 @pytest.mark.parametrize("text", ["accelerators: []", "accelerators:remove: [ethos-u65]"])
 def test_a_board_without_its_parents_accelerator(edgeimg, text):
     acme(text)
